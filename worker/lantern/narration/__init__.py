@@ -1,0 +1,1 @@
+"""From a measured plan to steps in English."""

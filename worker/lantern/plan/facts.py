@@ -1,0 +1,48 @@
+"""What the server knows about a plan node and EXPLAIN does not print."""
+
+from msgspec import Struct
+
+
+class Parent(Struct, frozen=True):
+    """The table that the query named, when a scan reads one of its partitions or children."""
+
+    schema: str
+    name: str
+    alias: str
+    partitioned: bool  # False for plain inheritance.
+    members: int  # Its leaf partitions; or, for inheritance, itself and its descendants.
+
+
+class Subquery(Struct):
+    """How the query uses an InitPlan or a SubPlan."""
+
+    link: str  # exists, all, any, rowcompare, expr, multiexpr, array or cte.
+    correlated: bool = False  # It uses values from the row that it is run for.
+    hashed: bool = False
+    test: str | None = None  # Before version 17, the comparison of an ANY, ALL or row subquery.
+    outputs: tuple[str, ...] = ()  # The parameters ($1) that stand for its columns in `test`.
+
+
+class Facts(Struct):
+    """Counters are totals over all loops and processes. Expressions are as EXPLAIN prints them."""
+
+    rows: float | None = None
+    time: float | None = None  # Milliseconds, inputs included.
+    removed_by_filter: float = 0
+    removed_by_join_filter: float = 0
+    removed_by_recheck: float = 0
+
+    parent: Parent | None = None
+    subquery: Subquery | None = None  # On the top node of the subplan.
+
+    limit: str | None = None  # None when there is no such clause, or it is LIMIT ALL.
+    offset: str | None = None
+    with_ties: bool = False
+
+    keys: tuple[str, ...] = ()  # What a Unique compares, or a window is partitioned by.
+    order: tuple[str, ...] = ()  # What a window is ordered by, without directions.
+    union_all: bool | None = None  # Of a Recursive Union.
+    lock: str | None = None  # Of LockRows, as in SQL: "FOR UPDATE SKIP LOCKED".
+    columns: tuple[str, ...] = ()  # Assigned by UPDATE or ON CONFLICT DO UPDATE; quoted.
+    actions: tuple[str, ...] = ()  # Those of "insert", "update" and "delete" that a MERGE has.
+    written: float | None = None  # Rows that the statement's own write really changed.

@@ -1,0 +1,203 @@
+"""The plan tree. Readers of every format and engine fill it under EXPLAIN's own key names."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct, field
+
+from lantern.plan.facts import Facts
+
+
+def _explain_key(attribute: str) -> str:
+    return attribute.replace("_", " ").title().replace(" By ", " by ")
+
+
+class Record(Struct, rename=_explain_key, eq=False):
+    """A group of EXPLAIN properties: `sort_key` holds "Sort Key"."""
+
+
+class Worker(Record):
+    """What one parallel worker reported about a node."""
+
+    sort_method: str | None = None
+    sort_space_used: int = 0
+    sort_space_type: str | None = None
+    disk_usage: int = 0
+    exact_heap_blocks: int = 0
+    lossy_heap_blocks: int = 0
+    cache_hits: int = 0
+    cache_misses: int = 0
+
+
+class GroupingSet(Record):
+    sort_key: tuple[str, ...] = ()
+    group_keys: tuple[tuple[str, ...], ...] = ()
+    hash_keys: tuple[tuple[str, ...], ...] = ()
+
+
+class Node(Record):
+    """One operator. Sizes are in kilobytes and times in milliseconds."""
+
+    node_type: str
+    plans: list["Node"] = []  # noqa: RUF012 - msgspec makes a new list for each node
+    parent_relationship: str | None = None
+    subplan_name: str | None = None
+    parallel_aware: bool = False
+    async_capable: bool = False
+    disabled: bool = False
+
+    strategy: str | None = None
+    partial_mode: str | None = None
+    operation: str | None = None
+    command: str | None = None
+    join_type: str | None = None
+    inner_unique: bool = False
+    scan_direction: str | None = None
+    custom_plan_provider: str | None = None
+
+    schema: str | None = None
+    relation_name: str | None = None
+    alias: str | None = None
+    index_name: str | None = None
+    cte_name: str | None = field(name="CTE Name", default=None)
+    function_name: str | None = None
+    function_call: str | None = None
+    table_function_name: str | None = None
+    tuplestore_name: str | None = None
+    relations: str | None = None
+    remote_sql: str | None = field(name="Remote SQL", default=None)
+    sampling_method: str | None = None
+    sampling_parameters: tuple[str, ...] = ()
+    repeatable_seed: str | None = None
+
+    output: tuple[str, ...] = ()
+    filter: str | None = None
+    join_filter: str | None = None
+    one_time_filter: str | None = field(name="One-Time Filter", default=None)
+    index_cond: str | None = None
+    recheck_cond: str | None = None
+    hash_cond: str | None = None
+    merge_cond: str | None = None
+    tid_cond: str | None = field(name="TID Cond", default=None)
+    order_by: str | None = field(name="Order By", default=None)
+    run_condition: str | None = None
+    window: str | None = None
+    cache_key: str | None = None
+    sort_key: tuple[str, ...] = ()
+    presorted_key: tuple[str, ...] = ()
+    group_key: tuple[str, ...] = ()
+    grouping_sets: tuple[GroupingSet, ...] = ()
+
+    conflict_resolution: str | None = None
+    conflict_arbiter_indexes: tuple[str, ...] = ()
+    conflict_filter: str | None = None
+
+    # The planner's estimates, for one loop in one process.
+    startup_cost: float | None = None
+    total_cost: float | None = None
+    plan_rows: float | None = None
+    plan_width: int | None = None
+    workers_planned: int | None = None
+    single_copy: bool = False
+    subplans_removed: int = 0
+
+    # Measurements. EXPLAIN prints rows and times as rounded averages over the loops.
+    actual_loops: float | None = None
+    actual_rows: float | None = None
+    actual_startup_time: float | None = None
+    actual_total_time: float | None = None
+    rows_removed_by_filter: float = 0
+    rows_removed_by_join_filter: float = 0
+    rows_removed_by_index_recheck: float = 0
+    rows_removed_by_conflict_filter: float = 0
+    workers_launched: int | None = None
+    workers: tuple[Worker, ...] = ()
+    heap_fetches: int | None = None
+    exact_heap_blocks: int = 0
+    lossy_heap_blocks: int = 0
+    sort_method: str | None = None
+    sort_space_used: int = 0
+    sort_space_type: str | None = None
+    hash_batches: int | None = None
+    original_hash_batches: int | None = None
+    hashagg_batches: int | None = field(name="HashAgg Batches", default=None)
+    peak_memory_usage: int = 0
+    disk_usage: int = 0
+    cache_hits: int | None = None
+    cache_misses: int | None = None
+    tuples_inserted: float | None = None
+    tuples_updated: float | None = None
+    tuples_deleted: float | None = None
+    tuples_skipped: float | None = None
+    conflicting_tuples: float | None = None
+
+    # Totals over the loops, inputs included.
+    shared_hit_blocks: int = 0
+    shared_read_blocks: int = 0
+    local_hit_blocks: int = 0
+    local_read_blocks: int = 0
+    temp_read_blocks: int = 0
+    temp_written_blocks: int = 0
+    io_read_time: float = field(name="I/O Read Time", default=0)  # Before version 17.
+    shared_io_read_time: float = field(name="Shared I/O Read Time", default=0)
+
+    # Given by the extension, and None in a saved plan.
+    facts: Facts | None = None
+
+    # Worked out by `lantern.plan.measure`. Counts are totals over all loops and processes.
+    parent: "Node | None" = None
+    inputs: tuple["Node", ...] = ()  # Outer first, without the subplans.
+    subplans: tuple["Node", ...] = ()  # InitPlans, CTEs and SubPlans.
+    rows: float | None = None
+    removed: float = 0  # By `filter`.
+    rounded: bool = False  # The counts come from rounded averages and may be off by loops / 2.
+    processes: int = 1  # How many processes had this node in their plan.
+    shared: bool = False  # The processes split the rows between them, rather than each doing all.
+    stops_early: bool = False  # Its consumer may not have asked for all of its rows.
+    time: float | None = None  # Its share of the elapsed time, inputs included.
+    own_time: float | None = None  # The same, without its inputs and subplans.
+
+    def __repr__(self) -> str:
+        return f"<{self.node_type} {self.alias or ''}>"
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and all below it, in the order EXPLAIN prints them."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += node.plans[::-1]
+
+
+class Trigger(Record):
+    trigger_name: str | None = None
+    constraint_name: str | None = None
+    relation: str | None = None
+    time: float | None = None
+    calls: float = 0
+
+
+class Jit(Record):
+    functions: int = 0
+    timing: dict[str, Any] = {}  # noqa: RUF012 - msgspec makes a new dict for each plan
+
+
+class Plan(Record):
+    """One statement's plan."""
+
+    root: Node = field(name="Plan")
+    source: str = "pg"  # The engine, by its name in the POEM store.
+    query_text: str | None = None
+    planning_time: float | None = None
+    execution_time: float | None = None
+    triggers: tuple[Trigger, ...] = ()
+    jit: Jit | None = field(name="JIT", default=None)
+    cut_off: bool = False  # The saved text ends before the plan does.
+
+    # Worked out by `lantern.plan.measure`.
+    nodes: list[Node] = []  # noqa: RUF012 - msgspec makes a new list for each plan
+    other_time: float | None = None  # Execution time that belongs to no node.
+
+    @property
+    def analyzed(self) -> bool:
+        return self.root.actual_loops is not None

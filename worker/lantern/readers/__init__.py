@@ -1,0 +1,1 @@
+"""Plans from every format that people save them in, a module per format."""

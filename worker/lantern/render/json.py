@@ -1,0 +1,80 @@
+"""A report as JSON: alone, or added to EXPLAIN's own document."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from lantern.report import Finding, Report, Step
+
+# A newline cannot occur inside a JSON string, so these match EXPLAIN's structure and never a value.
+_NODE_TYPE = re.compile(r'(\n +)"Node Type": "[^"]*",')
+_PLAN = re.compile(r'\n    "Plan": \{.*?(?=\n  \})', re.DOTALL)
+
+
+def document(report: Report) -> dict[str, object]:
+    """The "Lantern" object."""
+    result: dict[str, object] = {
+        "Summary": report.summary,
+        "Steps": [_step(step) for step in report.steps],
+        "Other Time": _milliseconds(report.other_time),
+        "Notes": report.notes,
+        "Findings": [_finding(finding) for finding in report.findings],
+        "Unknown Operators": report.unknown_operators,
+        "Predicted Time": None,
+    }
+    if report.definitions is not None:
+        result["Definitions"] = report.definitions
+    if report.alternatives is not None:
+        result["Alternatives"] = report.alternatives
+    return result
+
+
+def annotate(explained: str, reports: Sequence[Report]) -> str:
+    """EXPLAIN's JSON with our keys added as text, since encoding it again would change it."""
+    remaining = iter(reports)
+    return _PLAN.sub(lambda plan: _annotate_plan(plan[0], next(remaining)), explained)
+
+
+def _annotate_plan(text: str, report: Report) -> str:
+    narrations = _narrations(report)
+    text = _NODE_TYPE.sub(lambda key: f'{key[0]}{key[1]}"Narration": {next(narrations)},', text)
+    ours = msgspec.json.format(msgspec.json.encode(document(report))).decode()
+    return text + f',\n"Lantern": {ours}'.replace("\n", "\n    ")
+
+
+def _narrations(report: Report) -> Iterator[str]:
+    told: dict[int, str] = {}
+    for step in report.steps:
+        text = msgspec.json.encode(f"{step.number}. {_step_text(step)}").decode()
+        told.update((id(node), text) for node in step.nodes)
+    return (told[id(node)] for node in report.plan.nodes)
+
+
+def _step_text(step: Step) -> str:
+    return " ".join([*(heading.text for heading in step.headings), step.text])
+
+
+def _step(step: Step) -> dict[str, object]:
+    return {
+        "Step": step.number,
+        "Text": _step_text(step),
+        "Nodes": len(step.nodes),
+        "Rows": None if step.rows is None else round(step.rows),
+        "Time": _milliseconds(step.time),
+        "Wording": step.wording,
+    }
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "Code": finding.code,
+        "Relation": finding.relation,
+        "Step": finding.step,
+        "Text": f"{finding.text} {finding.advice}".strip(),
+        "Fix": finding.fix,
+    }
+
+
+def _milliseconds(time: float | None) -> float | None:
+    return None if time is None else round(time, 6)
