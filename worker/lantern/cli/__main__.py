@@ -1,0 +1,3 @@
+from lantern.cli import main
+
+main(prog_name="lantern")
