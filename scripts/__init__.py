@@ -1,0 +1,1 @@
+"""What the make targets run. Standard library only: it works before anything is installed."""

@@ -1,0 +1,62 @@
+"""An installation of PostgreSQL, and private copies of it to install the extension into."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .commands import run
+
+# These look for the rest of the installation beside their own real path, so they cannot be links.
+RELOCATED_PROGRAMS = ("initdb", "pg_config", "pg_ctl", "postgres")
+OUR_FILES = re.compile(r"lantern(\.|--)")
+
+
+@dataclass(frozen=True)
+class Postgres:
+    pg_config: Path
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        lines = (line.partition(" = ") for line in run(self.pg_config).splitlines())
+        return {name: value for name, _, value in lines}
+
+    @property
+    def major(self) -> int:
+        return int(re.findall(r"\d+", self.config["VERSION"])[0])
+
+    @property
+    def libraries(self) -> Path:
+        return Path(self.config["PKGLIBDIR"])
+
+    @property
+    def extensions(self) -> Path:
+        return Path(self.config["SHAREDIR"]) / "extension"
+
+    def program(self, name: str) -> Path:
+        return Path(self.config["BINDIR"]) / name
+
+    def copy_at(self, root: Path) -> "Postgres":
+        return Postgres(under(root, self.program("pg_config")))
+
+    def copy_to(self, root: Path) -> "Postgres":
+        """A working installation without Lantern, made mostly of links to this one."""
+        folders = ("BINDIR", "PKGLIBDIR", "SHAREDIR", "PKGINCLUDEDIR")
+        for folder in (self.extensions, *(Path(self.config[name]) for name in folders)):
+            link_entries(folder, under(root, folder))
+        for program in map(self.program, RELOCATED_PROGRAMS):
+            under(root, program).unlink()
+            shutil.copy(program, under(root, program))
+        return self.copy_at(root)
+
+
+def under(root: Path, path: Path) -> Path:
+    return root / path.relative_to("/")
+
+
+def link_entries(source: Path, target: Path) -> None:
+    run("mkdir", "-p", target)
+    for entry in source.iterdir():
+        if not OUR_FILES.match(entry.name) and not (target / entry.name).exists():
+            (target / entry.name).symlink_to(entry)
