@@ -1,10 +1,15 @@
 """python -m scripts TARGET does the work of `make TARGET`."""
 
 import os
+import shutil
 import sys
 
-from .commands import SetupError, environment
-from .private import PrivateServer
+from . import installation
+from .cluster import Cluster
+from .commands import CHECKOUT, SetupError, environment, say
+from .demo import DATABASE, show_demo
+from .private import PrivateServer, private_clusters
+from .state import checkout_folder
 from .versions import chosen
 
 
@@ -13,7 +18,16 @@ def up() -> None:
 
 
 def down() -> None:
-    PrivateServer(chosen()).down()
+    one_named = os.environ.get("PG") or os.environ.get("PG_CONFIG")
+    for cluster in [PrivateServer(chosen()).cluster] if one_named else private_clusters():
+        cluster.stop()
+
+
+def clean() -> None:
+    for cluster in private_clusters():
+        cluster.stop("immediate")
+    shutil.rmtree(checkout_folder())
+    shutil.rmtree(CHECKOUT / "build", ignore_errors=True)
 
 
 def dsn() -> None:
@@ -24,14 +38,37 @@ def dsn() -> None:
 
 
 def psql() -> None:
-    cluster = PrivateServer(chosen()).up()
+    open_psql(PrivateServer(chosen()).up(), "postgres")
+
+
+def demo() -> None:
+    server = PrivateServer(chosen())
+    show_demo(server)
+    say("`make down` stops the server. To connect to the sample data:")
+    say(f'    psql "{server.cluster.dsn(DATABASE)}"')
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        say("\nPut EXPLAIN (ANALYZE, NARRATE) before any query. \\d lists the tables; \\q quits.\n")
+        open_psql(server.cluster, DATABASE)
+
+
+def install() -> None:
+    installation.install(chosen())
+
+
+def uninstall() -> None:
+    installation.uninstall(chosen(), force=os.environ.get("FORCE") == "yes")
+
+
+def open_psql(cluster: Cluster, database: str) -> None:
     program = cluster.postgres.program("psql")
-    os.execve(program, [program, cluster.dsn()], environment())
+    os.execve(program, [program, cluster.dsn(database)], environment())
 
 
-TARGETS = {target.__name__: target for target in (up, down, dsn, psql)}
+TARGETS = (up, down, clean, dsn, psql, demo, install, uninstall)
 
 try:
-    TARGETS[sys.argv[1]]()
+    {target.__name__: target for target in TARGETS}[sys.argv[1]]()
 except SetupError as error:
     sys.exit(f"error: {error}")
+except KeyboardInterrupt:
+    sys.exit(130)

@@ -53,10 +53,15 @@ def server_user() -> pwd.struct_passwd:
 
 
 def run_as_server(*command: str | Path, **options: Any) -> str:
-    user = server_user()
+    return run_as(server_user(), *command, **options)
+
+
+def run_as(user: pwd.struct_passwd, *command: str | Path, **options: Any) -> str:
     if user.pw_uid != os.geteuid():
         # PL/Python looks for its own prefix along PATH, and root's may lead to another Python.
         variables = {**environment(), "PATH": "/usr/bin:/bin", "HOME": user.pw_dir}
         variables.pop("TMPDIR", None)
-        options |= {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": [], "env": variables}
+        groups = os.getgrouplist(user.pw_name, user.pw_gid)
+        options |= {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": groups}
+        options |= {"env": variables}
     return run(*command, **{"cwd": "/", **options})

@@ -34,6 +34,10 @@ class Postgres:
     def extensions(self) -> Path:
         return Path(self.config["SHAREDIR"]) / "extension"
 
+    @property
+    def has_own_compiler(self) -> bool:
+        return shutil.which(self.config["CC"].split()[0]) is not None
+
     def program(self, name: str) -> Path:
         return Path(self.config["BINDIR"]) / name
 

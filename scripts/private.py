@@ -4,13 +4,15 @@ import shutil
 from pathlib import Path
 
 from .cluster import Cluster
-from .commands import CHECKOUT, say
+from .commands import CHECKOUT, SetupError, say
 from .extension import install_extension
 from .postgres import Postgres
+from .prerequisites import require_complete
 from .state import Stamp, checkout_folder, digest, locked, passable, sources
 from .worker import private_worker
 
 SOURCES = ("extension", "sql", "lantern.control", "worker", "pyproject.toml", "scripts")
+CREATE = "CREATE EXTENSION lantern CASCADE"
 HAS_EXTENSION = (CHECKOUT / "extension/Makefile").exists()
 SETTINGS = {"shared_preload_libraries": "lantern"} if HAS_EXTENSION else {}
 
@@ -29,14 +31,12 @@ class PrivateServer:
         with locked(checkout_folder() / "lock"):
             stamp = Stamp(self.folder / "sources", digest(sources(*SOURCES), self.original.config))
             if stamp.stale or not self.cluster.running:
-                self.down()
+                require_complete(self.original)
+                self.cluster.stop()
                 self.install(private_worker())
                 self.start()
                 stamp.save()
         return self.cluster
-
-    def down(self) -> None:
-        self.cluster.stop()
 
     def install(self, python: Path) -> None:
         stamp = Stamp(self.folder / "installation", digest(self.original.config, python))
@@ -61,7 +61,30 @@ class PrivateServer:
         """Create the extension, afresh if its script has been edited since."""
         scripts = sorted(self.cluster.postgres.extensions.glob("lantern--*.sql"))
         stamp = Stamp(self.folder / f"script-{database}", digest(*map(Path.read_bytes, scripts)))
-        if stamp.stale:
-            self.cluster.sql("DROP EXTENSION IF EXISTS lantern CASCADE", database)
-        self.cluster.sql("CREATE EXTENSION IF NOT EXISTS lantern CASCADE", database)
+        if not self.cluster.sql("SELECT 1 FROM pg_extension WHERE extname = 'lantern'", database):
+            self.cluster.sql(CREATE, database)
+        elif stamp.stale:
+            self.recreate_extension(database)
         stamp.save()
+
+    def recreate_extension(self, database: str) -> None:
+        """What users stored comes along; if it no longer fits, nothing is changed."""
+        options = ("--data-only", "--schema=lantern", self.cluster.dsn(database))
+        stored = self.cluster.run("pg_dump", *options)
+        try:
+            self.cluster.sql(
+                f"BEGIN; DROP EXTENSION lantern; {CREATE};\n{stored}\nCOMMIT", database
+            )
+        except SetupError as error:
+            remedy = "`make clean` discards the private server and its data"
+            raise SetupError(f"could not update the extension: {error}\n{remedy}") from error
+
+
+def private_clusters() -> list[Cluster]:
+    """This checkout's servers of every version."""
+    folders = checkout_folder().glob("*/main")
+    return [
+        Cluster(Postgres(pg_config), folder)
+        for folder in folders
+        for pg_config in folder.parent.glob("root/**/bin/pg_config")
+    ]

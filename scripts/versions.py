@@ -1,12 +1,12 @@
 """Which PostgreSQL to use: the one PG_CONFIG names, the system's, or a build from conda-forge."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
 from .commands import SetupError, run, say
 from .postgres import Postgres
+from .prerequisites import PACKAGES
 from .state import Stamp, locked, state_folder
 
 SUPPORTED = range(15, 19)
@@ -24,7 +24,7 @@ def chosen() -> Postgres:
 
 def named(pg_config: str) -> Postgres:
     if not (path := shutil.which(pg_config)):
-        raise SetupError(f"{pg_config} was not found; set PG_CONFIG, or try PG={SUPPORTED[-1]}")
+        raise SetupError(f"{pg_config} was not found\n{PACKAGES}")
     postgres = Postgres(Path(path).absolute())
     if postgres.major not in SUPPORTED:
         raise SetupError(
@@ -54,7 +54,6 @@ def from_conda_forge(major: int) -> Postgres:
     with locked(state_folder() / "conda.lock"):
         if complete.stale:
             download(major, prefix)
-            suit_system_compiler(prefix)
             complete.save()
     return Postgres(prefix / "bin" / "pg_config")
 
@@ -69,12 +68,4 @@ def download(major: int, prefix: Path) -> None:
     shutil.rmtree(prefix, ignore_errors=True)
     packages = (f"postgresql={major}", f"postgresql-plpython={major}")
     channel = ("--override-channels", "--channel", "conda-forge")
-    run("micromamba", "create", "--yes", "--always-copy", "--prefix", prefix, *channel, *packages)
-
-
-def suit_system_compiler(prefix: Path) -> None:
-    """conda-forge builds with its own newer gcc and older C library, and PGXS remembers both."""
-    settings = prefix / "lib/pgxs/src/Makefile.global"
-    text = re.sub(r"(?m)^CC = .*", "CC = gcc", settings.read_text())
-    settings.write_text(text.replace("-Wmissing-variable-declarations", ""))
-    (prefix / "include/xlocale.h").write_text("#include <locale.h>\n")
+    run("micromamba", "create", "--yes", "--prefix", prefix, *channel, *packages)

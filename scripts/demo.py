@@ -1,0 +1,21 @@
+"""Sample data on the private server, and a few narrations of it."""
+
+from .commands import CHECKOUT, say
+from .private import PrivateServer
+
+DATABASE = "demo"
+
+
+def show_demo(server: PrivateServer) -> None:
+    cluster = server.up()
+    if DATABASE not in cluster.sql("SELECT datname FROM pg_database").splitlines():
+        cluster.sql(f"CREATE DATABASE {DATABASE}")
+    server.create_extension(DATABASE)
+    if not cluster.sql("SELECT to_regclass('lineitem')", DATABASE):
+        say("Loading sample data: a wholesaler with 75,000 orders (TPC-H)")
+        cluster.sql(script("data.sql"), DATABASE)
+    print(cluster.sql(script("tour.sql"), DATABASE), end="\n\n", flush=True)
+
+
+def script(name: str) -> str:
+    return (CHECKOUT / "demo" / name).read_text("utf-8")
