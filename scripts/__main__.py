@@ -60,7 +60,7 @@ def uninstall() -> None:
 
 
 def open_psql(cluster: Cluster, database: str) -> None:
-    program = cluster.postgres.program("psql")
+    program = str(cluster.postgres.program("psql"))
     os.execve(program, [program, cluster.dsn(database)], environment())
 
 
