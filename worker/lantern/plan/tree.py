@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from lantern.plan.facts import Facts
+from lantern.plan.showplan import Operation, Statement
 
 
 def _explain_key(attribute: str) -> str:
@@ -143,6 +144,7 @@ class Node(Record):
 
     # Given by the extension, and None in a saved plan.
     facts: Facts | None = None
+    showplan: Operation | None = None  # Given by the reader of SQL Server's plans.
 
     # Worked out by `lantern.plan.measure`. Counts are totals over all loops and processes.
     parent: "Node | None" = None
@@ -182,6 +184,16 @@ class Jit(Record):
     timing: dict[str, Any] = {}  # noqa: RUF012 - msgspec makes a new dict for each plan
 
 
+class Runs(Struct):
+    """The entries of a log that share a plan's shape. The plan is the slowest of them."""
+
+    slowest: float
+    line: int  # Where the slowest is in the log.
+    count: int = 0
+    total: float = 0
+    share: float = 0  # Of the time of all the plans in the log.
+
+
 class Plan(Record):
     """One statement's plan."""
 
@@ -193,6 +205,8 @@ class Plan(Record):
     triggers: tuple[Trigger, ...] = ()
     jit: Jit | None = field(name="JIT", default=None)
     cut_off: bool = False  # The saved text ends before the plan does.
+    runs: Runs | None = None
+    showplan: Statement | None = None
 
     # Worked out by `lantern.plan.measure`.
     nodes: list[Node] = []  # noqa: RUF012 - msgspec makes a new list for each plan

@@ -1,0 +1,167 @@
+"""Takes off what psql, pgAdmin, DBeaver and mail put around a plan, whatever its format."""
+
+import re
+from collections.abc import Iterator
+
+from lantern.readers.excerpt import Excerpt, columns
+from lantern.readers.headings import FIGURES
+
+_BARS = "|│║"
+_HEADER = re.compile(r"""[ \t|│║"']*QUERY PLAN[ \t|│║"']*""", re.IGNORECASE)
+_RULE = re.compile(r" *[-+|─-╿][-+=|:─-╿]{3,} *")
+_RECORD = re.compile(r"[-+─-╿]{1,2}\[ RECORD \d+ \][-+─-╿]*|\* Record \d+ *")
+_LABEL = re.compile(r"(?:[|│║] )?QUERY PLAN(?: {0,2}[|│║](?= *\S)| (?= *[^\s|│║]))")
+_END = re.compile(r"\(\d+ [^\W\d]+\) *| *(?:```|~~~).*")  # "(3 rows)" in any language; a fence.
+
+# EXPLAIN puts a space on both sides of its own plus signs, and never two.
+_NEWLINE_MARK = re.compile(r"(?:  |[)\[,>])\+$|↵$")
+_QUOTED_DOCUMENT = re.compile(r'"(?:\[ *$|\[? *\{|<explain|- Plan:)')
+_CSV_FIELD = re.compile(r'"([^"]*(?:""[^"]*)*)"?')
+_RANGE_START = re.compile(r"=\d+\.\d+\.$")
+_RANGE_END = re.compile(r"\.\d+\.\d")
+
+
+def results(paste: Excerpt) -> Iterator[Excerpt]:
+    """Each result in the paste, and the text between them, as bare lines."""
+    for part in _split(_without_margins(paste)):
+        yield _unquoted(_unframed(part))
+
+
+def _without_margins(paste: Excerpt) -> Excerpt:
+    lines = paste.lines
+    if any(line.startswith(("\xa0", " \xa0")) for line in lines):  # Copied from a web page.
+        lines = [line.replace("\xa0", " ") for line in lines]
+    if lines[0].startswith(">") and all(line.startswith(">") for line in lines if line):
+        marks = len(lines[0]) - len(lines[0].lstrip("> "))  # Quoted in a mail.
+        lines = [line[lines[0].rindex(">", 0, marks) + 1 :].removeprefix(" ") for line in lines]
+    return Excerpt([_tabs_as_spaces(line) for line in lines], paste.numbers)
+
+
+def _tabs_as_spaces(line: str) -> str:
+    if not line.startswith("\t"):
+        return line
+    rest = line.lstrip("\t")
+    return " " * 8 * min(len(line) - len(rest), 500) + rest
+
+
+def _split(paste: Excerpt) -> Iterator[Excerpt]:
+    start = 0
+    for index, line in enumerate(paste.lines):
+        if _END.fullmatch(line) or _HEADER.fullmatch(line):
+            yield paste[start:index]
+            start = index + 1
+        elif "[ RECORD 1 ]" in line or line.rstrip() == "* Record 1":
+            yield paste[start:index]
+            start = index
+    yield paste[start:]
+
+
+def _unframed(part: Excerpt) -> Excerpt:
+    label = next(filter(None, map(_LABEL.match, part.lines)), None)
+    rules = [line.rstrip() for line in part.lines if _is_rule(line)]
+    rows = _rows(part)
+    if any(map(_is_boxed, rows.lines)) or any(rule[-1] in "+|" for rule in rules):
+        rows.lines = [_without_bars(line, keep_left=bool(label)) for line in rows.lines]
+    if label:
+        return _expanded(rows, label[0])
+    return _table(rows, rules)
+
+
+def _is_rule(line: str) -> bool:
+    return bool(_RULE.fullmatch(line) or _RECORD.fullmatch(line))
+
+
+def _is_boxed(line: str) -> bool:
+    return len(line) > 1 and line[0] in _BARS and line.rstrip()[-1] in _BARS
+
+
+def _rows(part: Excerpt) -> Excerpt:
+    kept = [index for index, line in enumerate(part.lines) if not _is_rule(line)]
+    return Excerpt([part.lines[i] for i in kept], [part.numbers[i] for i in kept])
+
+
+def _without_bars(line: str, *, keep_left: bool) -> str:
+    if line.rstrip().endswith(tuple(_BARS)):
+        line = line.rstrip()[:-1]
+    return line[1:] if line.startswith(tuple(_BARS)) and not keep_left else line
+
+
+def _expanded(rows: Excerpt, label: str) -> Excerpt:
+    """The values of psql's \\x, where each line starts with the column's name or with a gap."""
+    cells: list[str] = []
+    for line in rows.lines:
+        gutter, value = line[: len(label)], line[len(label) :]
+        if gutter.endswith(";") and not gutter.strip(" |;"):  # old-ascii marks a wrap on the left.
+            cells[-1:] = [f"{cell.removesuffix(' ' * (label[0] in _BARS))}…" for cell in cells[-1:]]
+            cells.append(f"…{value[1:]}")
+        else:
+            cells.append(value if gutter == label or not gutter.strip(f" :.…{_BARS}") else line)
+    return _rejoined(Excerpt(cells, rows.numbers), marked_left=label.endswith(tuple(_BARS)))
+
+
+def _table(rows: Excerpt, rules: list[str]) -> Excerpt:
+    widest = max(map(columns, rows.lines), default=0) if rules else 0
+    width = sum(map(rules[0].count, "-─═")) if rules else 0
+    borderless = bool(rules) and widest == width + 1
+    rows = _rejoined(rows, marked_left=not borderless)
+    if rules and widest >= width - 1 and all(line[:1] in " " for line in rows.lines):
+        # The frame is whole, so a line that psql broke without a mark is padded like any other.
+        rows.lines = [line[1 : max(width - 1, len(line.rstrip()))] for line in rows.lines]
+    return rows
+
+
+def _rejoined(rows: Excerpt, *, marked_left: bool) -> Excerpt:
+    """Undoes psql's marks for a wrapped line (. or …) and for a newline in a value (+ or ↵)."""
+    has_newline_marks = any(_NEWLINE_MARK.search(line.rstrip()[-3:]) for line in rows.lines)
+    lines, numbers = [], []
+    pieces: list[str] = []
+    for index, line in enumerate(rows.lines):
+        following = "".join(rows.lines[index + 1 : index + 2])
+        wraps = _wraps(line, following, marked_left)
+        if pieces:
+            line = line[marked_left:]
+        else:
+            numbers.append(rows.numbers[index])
+        if wraps:
+            pieces.append(line[:-1])
+            continue
+        if has_newline_marks and line.rstrip().endswith(("+", "↵")):
+            line = line.rstrip()[:-1].rstrip()
+        lines.append("".join([*pieces, line]))
+        pieces = []
+    return Excerpt(lines, numbers)
+
+
+def _wraps(line: str, following: str, marked_left: bool) -> bool:
+    if not line.endswith((".", "…")) or not following:
+        return False
+    if line[-1] == "…":
+        return following[0] == "…" or not marked_left
+    # A terminal may have broken "cost=1.00..2.00" between its dots.
+    is_range = _RANGE_START.search(line[-40:]) and _RANGE_END.match(following)
+    return not marked_left or (following[0] == "." and not is_range)
+
+
+def _unquoted(rows: Excerpt) -> Excerpt:
+    """Rows copied from a grid or saved as CSV: a document in one field, or a field a line."""
+    start = next((i for i, line in enumerate(rows.lines) if _QUOTED_DOCUMENT.match(line)), None)
+    if start is not None and (field := _CSV_FIELD.match("\n".join(rows.lines[start:]))):
+        return Excerpt.of(field[1].replace('""', '"'), rows.numbers[start])
+    if any('"Node Type"' in line for line in rows.lines):
+        return rows
+    lines = rows.lines
+    if any(line.endswith(')"') and FIGURES.search(line) for line in lines[:1]):
+        # The selection began after a quote, or the opening quotes were taken off by hand.
+        lines = [line if line.startswith('"') or not line else f'"{line}' for line in lines]
+    return Excerpt([_unquoted_line(line) for line in lines], rows.numbers)
+
+
+def _unquoted_line(line: str) -> str:
+    quote, text = line[:1], line.rstrip()
+    if quote not in ('"', "'") or len(text) < 2:
+        return line
+    if text[-1] != quote:
+        return line[1:] if text[1:].lstrip().startswith("-> ") else line  # Cut off.
+    inner = text[1:-1]
+    # Some tools double the quotes inside a field, and some leave them as they are.
+    return inner if quote in inner.replace(quote * 2, "") else inner.replace(quote * 2, quote)

@@ -1,0 +1,40 @@
+"""How much a saved plan may hold. Any role can hand one to the worker."""
+
+from lantern.errors import LanternError
+
+MAX_CHARACTERS = 64_000_000
+MAX_NODES = 50_000
+MAX_DEPTH = 450
+MAX_NESTING = 2 * MAX_DEPTH + 20  # In a document, each level of the plan is a list and a record.
+
+# Each of these can cost an object, so they are counted before anything is parsed.
+_MAX_MARKS = {
+    "\n": (2_000_000, "lines"),
+    "<": (2_000_000, "XML tags"),
+    ",": (2_000_000, "values"),
+    "[": (1_000_000, "lists"),
+    "{": (200_000, "records"),
+}
+_ALWAYS_SMALL = min(most for most, _ in _MAX_MARKS.values())
+
+
+def check_size(text: str) -> None:
+    if len(text) <= _ALWAYS_SMALL:
+        return
+    if len(text) > MAX_CHARACTERS:
+        raise too_large(MAX_CHARACTERS, "characters")
+    for mark, (most, things) in _MAX_MARKS.items():
+        if text.count(mark) > most:
+            raise too_large(most, things)
+
+
+def too_large(most: int, things: str) -> LanternError:
+    return LanternError(
+        "plan is too large", sqlstate="54000", detail=f"The limit is {most:,} {things}."
+    )
+
+
+def too_deep() -> LanternError:
+    return LanternError(
+        "plan is nested too deeply", sqlstate="54001", detail=f"The limit is {MAX_DEPTH} levels."
+    )

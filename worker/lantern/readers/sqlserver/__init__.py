@@ -1,0 +1,105 @@
+"""SQL Server's showplan XML, estimated or actual: the statements of its batches."""
+
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from lantern.plan.showplan import Caution, MissingIndex, Operation, Statement
+from lantern.plan.tree import Node, Plan
+from lantern.readers import limits, markup
+from lantern.readers.excerpt import Excerpt
+from lantern.readers.sqlserver.expressions import figure, unbracketed
+from lantern.readers.sqlserver.operators import cautions, read_tree
+
+Context = tuple[tuple[str, str], ...]
+
+
+def read(text: Excerpt) -> list[Plan]:
+    plans = []
+    for root, cut_off in markup.documents(text, "ShowPlanXML"):
+        if sum(1 for _ in root.iter("RelOp")) > limits.MAX_NODES:
+            raise limits.too_large(limits.MAX_NODES, "nodes")
+        found = [_plan(*place) for place in _query_plans(root)] or _without_plans(root)
+        for plan in found[-1:]:
+            plan.cut_off = cut_off
+        plans += found
+    return plans
+
+
+def _query_plans(root: Element) -> Iterator[tuple[Element, str, Context]]:
+    """Each QueryPlan in the order of the batch, with its statement's text and context."""
+    pending: list[tuple[Element, str, Context]] = [(root, "", ())]
+    while pending:
+        element, query, context = pending.pop()
+        if element.tag == "QueryPlan":
+            if element.find("RelOp") is not None:
+                yield element, query, context
+            continue
+        query = element.get("StatementText", query).strip()
+        if place := _place(element, query):
+            context = (*context, place)
+        pending += [(child, query, context) for child in reversed(element)]
+
+
+def _place(element: Element, query: str) -> tuple[str, str] | None:
+    if element.tag in ("Then", "Else"):
+        return element.tag.lower(), query
+    if element.tag in ("StoredProc", "UDF"):
+        return "procedure", element.get("ProcName", "").partition(";")[0]
+    if element.tag == "Operation":
+        return "cursor", element.get("OperationType", "")
+    return None
+
+
+def _without_plans(root: Element) -> list[Plan]:
+    """Statements such as USE and PRINT are told only when the batch has nothing else."""
+    return [
+        Plan(
+            Node("Statement", operation=kind, showplan=Operation("Statement")),
+            source="sqlserver",
+            query_text=statement.get("StatementText", "").strip() or None,
+            showplan=Statement(),
+        )
+        for statement in root.iter()
+        if (kind := statement.get("StatementType"))
+    ]
+
+
+def _plan(element: Element, query: str, context: Context) -> Plan:
+    root = read_tree(element.findall("RelOp")[0])
+    times = element.find("QueryTimeStats")
+    return Plan(
+        root,
+        source="sqlserver",
+        query_text=query or None,
+        execution_time=None if times is None else figure(times, "ElapsedTime"),
+        showplan=Statement(context, _cautions(element), tuple(_missing_indexes(element))),
+    )
+
+
+def _cautions(element: Element) -> tuple[Caution, ...]:
+    """The names of the filtered indexes that went unused stand apart from their warning."""
+    unmatched = tuple(
+        tuple(unbracketed(index.get(part, "")) for part in ("Schema", "Table", "Index"))
+        for index in element.iterfind("UnmatchedIndexes/Parameterization/Object")
+    )
+    others = tuple(caution for caution in cautions(element) if caution.kind != "UnmatchedIndexes")
+    return (*others, Caution("UnmatchedIndexes", {}, unmatched)) if unmatched else others
+
+
+def _missing_indexes(element: Element) -> Iterator[MissingIndex]:
+    for group in element.iterfind("MissingIndexes/MissingIndexGroup"):
+        for index in group.iterfind("MissingIndex"):
+            yield MissingIndex(
+                database=unbracketed(index.get("Database", "")),
+                schema=unbracketed(index.get("Schema", "")),
+                table=unbracketed(index.get("Table", "")),
+                equality=_columns(index, "EQUALITY"),
+                inequality=_columns(index, "INEQUALITY"),
+                included=_columns(index, "INCLUDE"),
+                impact=figure(group, "Impact") or 0,
+            )
+
+
+def _columns(index: Element, usage: str) -> tuple[str, ...]:
+    columns = index.iterfind(f"ColumnGroup[@Usage='{usage}']/Column")
+    return tuple(unbracketed(column.get("Name", "")) for column in columns)
