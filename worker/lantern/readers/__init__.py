@@ -80,7 +80,14 @@ def _read_paste(paste: Excerpt) -> list[Plan]:
         plans = [plan for result in frames.results(paste) for plan in _read_result(result)]
     if not plans:
         raise _no_plan(paste)
-    return plans
+    # A lone "Limit" or "Result" beside a real plan is a line of the query or of the prose.
+    return [plan for plan in plans if not _is_lone_word(plan)] or plans
+
+
+def _is_lone_word(plan: Plan) -> bool:
+    root = plan.root
+    known = root.plans or root.alias or root.output or root.one_time_filter or root.relations
+    return not (known or root.showplan or plan.analyzed) and root.total_cost is None
 
 
 def _read_result(result: Excerpt) -> list[Plan]:

@@ -25,6 +25,18 @@ class Excerpt(Struct):
         """The index of the first line that has the pattern."""
         return next((index for index, line in enumerate(self.lines) if pattern.search(line)), None)
 
+    def unwrapped(self, line_start: re.Pattern[str]) -> "Excerpt":
+        """For formats whose lines are plain to tell: undoes a terminal's breaks in the widest."""
+        width = max(map(columns, self.lines)) - 1  # One of them may end in a space.
+        starts = [
+            index
+            for index, line in enumerate(self.lines)
+            if not index or columns(self.lines[index - 1]) < width or line_start.match(line)
+        ]
+        spans = zip(starts, [*starts[1:], len(self.lines)], strict=True)
+        lines = ["".join(self.lines[start:end]) for start, end in spans]
+        return Excerpt(lines, [self.numbers[start] for start in starts])
+
     def error(self, index: int, cause: str, hint: str = "") -> LanternError:
         index = max(0, min(index, len(self.lines) - 1))
         shown = self.lines[index].strip()

@@ -11,6 +11,7 @@ _HEADER = re.compile(r"""[ \t|│║"']*QUERY PLAN[ \t|│║"']*""", re.IGNOREC
 _RULE = re.compile(r" *[-+|─-╿][-+=|:─-╿]{3,} *")
 _RECORD = re.compile(r"[-+─-╿]{1,2}\[ RECORD \d+ \][-+─-╿]*|\* Record \d+ *")
 _LABEL = re.compile(r"(?:[|│║] )?QUERY PLAN(?: {0,2}[|│║](?= *\S)| (?= *[^\s|│║]))")
+_UNALIGNED = "QUERY PLAN|"
 _END = re.compile(r"\(\d+ [^\W\d]+\) *| *(?:```|~~~).*")  # "(3 rows)" in any language; a fence.
 
 # EXPLAIN puts a space on both sides of its own plus signs, and never two.
@@ -88,26 +89,47 @@ def _without_bars(line: str, *, keep_left: bool) -> str:
 
 def _expanded(rows: Excerpt, label: str) -> Excerpt:
     """The values of psql's \\x, where each line starts with the column's name or with a gap."""
-    cells: list[str] = []
-    for line in rows.lines:
-        gutter, value = line[: len(label)], line[len(label) :]
-        if gutter.endswith(";") and not gutter.strip(" |;"):  # old-ascii marks a wrap on the left.
-            cells[-1:] = [f"{cell.removesuffix(' ' * (label[0] in _BARS))}…" for cell in cells[-1:]]
-            cells.append(f"…{value[1:]}")
-        else:
-            cells.append(value if gutter == label or not gutter.strip(f" :.…{_BARS}") else line)
-    return _rejoined(Excerpt(cells, rows.numbers), marked_left=label.endswith(tuple(_BARS)))
+    label = label.rstrip()
+    cells = [_cell(line, label) for line in rows.lines]
+    rows = _rejoined(Excerpt(cells, rows.numbers), marked_left=True)
+    if label != _UNALIGNED:
+        rows.lines = [line.removeprefix(" ") for line in rows.lines]
+    return _unpadded(rows) if label[0] in _BARS else rows
+
+
+def _cell(line: str, label: str) -> str:
+    gutter = line[: len(label)]
+    is_gap = label != _UNALIGNED and not gutter.strip(f" :;.…{_BARS}")
+    return line[len(label) :] if gutter == label or is_gap else line
 
 
 def _table(rows: Excerpt, rules: list[str]) -> Excerpt:
-    widest = max(map(columns, rows.lines), default=0) if rules else 0
+    widest = max(map(columns, rows.lines), default=0)
+    ends = "".join(line[-1:] for line in rows.lines if columns(line) == widest)
     width = sum(map(rules[0].count, "-─═")) if rules else 0
-    borderless = bool(rules) and widest == width + 1
-    rows = _rejoined(rows, marked_left=not borderless)
-    if rules and widest >= width - 1 and all(line[:1] in " " for line in rows.lines):
-        # The frame is whole, so a line that psql broke without a mark is padded like any other.
-        rows.lines = [line[1 : max(width - 1, len(line.rstrip()))] for line in rows.lines]
+    # If psql drew these edges, no terminal has broken the lines, so every line has its margin.
+    is_whole = widest >= width - 1 and len(set(map(len, rules))) == 1
+    is_padded = not ends.strip(" ") and (is_whole or len(ends) > 1)
+    has_margin = all(line[:1] in " .…" for line in rows.lines)
+    has_marks = not ends.strip(".…+↵ ") and (is_whole or _only_marks(ends))
+    rows = _rejoined(rows, marked_left=has_margin or not has_marks)
+    if is_padded:
+        rows = _unpadded(rows)
+    if has_margin and (is_whole or is_padded):
+        rows.lines = [line[1:] for line in rows.lines]
     return rows
+
+
+def _only_marks(ends: str) -> bool:
+    """Too many of the widest lines end in a mark for it to be chance."""
+    return "…" in ends or ("." in ends and len(ends) - ends.count(" ") > 2 > ends.count(" "))
+
+
+def _unpadded(rows: Excerpt) -> Excerpt:
+    """Without the last column. In old-ascii, psql then seems to wrap as a terminal does."""
+    widest = max(map(columns, rows.lines), default=0)
+    lines = [line.removesuffix(" ") if columns(line) == widest else line for line in rows.lines]
+    return Excerpt(lines, rows.numbers)
 
 
 def _rejoined(rows: Excerpt, *, marked_left: bool) -> Excerpt:

@@ -15,20 +15,12 @@ def read(text: Excerpt) -> list[Plan]:
     first = next((index for index, line in enumerate(text.lines) if _is_root(line)), None)
     if first is None:
         return []
-    plans = [_Reader(part).plan() for part in _split(mended(text[first:]))]
-    # A lone "Limit" or "Result" beside a real plan is a line of the query or of the prose.
-    return [plan for plan in plans if not _is_lone_word(plan)] or plans
+    return [_Reader(part).plan() for part in _split(mended(text[first:]))]
 
 
 def _is_root(line: str) -> bool:
     arrow = ARROW.match(line)
     return starts_plan(line[arrow.end() :] if arrow else line.strip())
-
-
-def _is_lone_word(plan: Plan) -> bool:
-    root = plan.root
-    known = root.plans or root.alias or root.output or root.one_time_filter or root.relations
-    return not (known or plan.analyzed) and root.total_cost is None
 
 
 def _split(text: Excerpt) -> Iterator[Excerpt]:

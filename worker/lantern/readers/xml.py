@@ -1,5 +1,6 @@
 """EXPLAIN's XML format."""
 
+import re
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -9,6 +10,7 @@ from lantern.readers.excerpt import Excerpt
 
 # A tag is a key with hyphens for its spaces and slashes; some keys have hyphens of their own.
 _KEYS = {key.replace(" ", "-").replace("/", "-"): key for key in Node.__struct_encode_fields__}
+_LINE_START = re.compile(r" +<")
 _LISTS = {
     *("Plans", "Workers", "Triggers", "Grouping-Sets"),
     *("Group-Keys", "Group-Key", "Hash-Keys", "Hash-Key", "Output"),
@@ -17,7 +19,7 @@ _LISTS = {
 
 def read(text: Excerpt) -> list[Plan]:
     plans = []
-    for root, cut_off in markup.documents(text, "explain"):
+    for root, cut_off in markup.documents(text.unwrapped(_LINE_START), "explain"):
         queries = root.findall("Query") or [root]  # auto_explain leaves out <Query>.
         plans += documents.plans([_value(query) for query in queries], cut_off=cut_off)
     return plans

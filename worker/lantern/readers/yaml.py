@@ -12,6 +12,7 @@ from lantern.readers.excerpt import Excerpt, indentation
 
 _START = re.compile(r'^ *(?:- )?(?:Plan: *$|Query Text: ")')
 _ENTRY = re.compile(r"- |[A-Z][\w ]{0,30}:")
+_LINE_START = re.compile(r" {2,}(?:- |[A-Z][\w /-]{0,60}:(?: |$))| *(?:- )?(?:Plan|Query \w+):|$")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -19,7 +20,7 @@ def read(text: Excerpt) -> list[Plan]:
     start = text.find(_START)
     if start is None:
         return []
-    text = _document(text[start:])
+    text = _document(text[start:].unwrapped(_LINE_START))
     try:
         return documents.plans(_load(text))
     except yaml.MarkedYAMLError as error:
