@@ -154,13 +154,25 @@ class Node(Record):
     removed: float = 0  # By `filter`.
     rounded: bool = False  # The counts come from rounded averages and may be off by loops / 2.
     processes: int = 1  # How many processes had this node in their plan.
-    shared: bool = False  # The processes split the rows between them, rather than each doing all.
-    stops_early: bool = False  # Its consumer may not have asked for all of its rows.
+    shared: bool = False  # The processes split the rows between them.
+    duplicated: bool = False  # Each of several processes produces all of the rows for itself.
+    stops_early: str = ""  # Why it may not have been read to the end: see `early_stop`.
     time: float | None = None  # Its share of the elapsed time, inputs included.
     own_time: float | None = None  # The same, without its inputs and subplans.
+    members: tuple["Node", ...] = ()  # The alike nodes that this one stands for: see `partitions`.
 
     def __repr__(self) -> str:
         return f"<{self.node_type} {self.alias or ''}>"
+
+    @property
+    def is_cte(self) -> bool:
+        return self.subplan_name is not None and self.subplan_name.startswith("CTE ")
+
+    def conditions(self) -> list[str]:
+        """Every test that the node applies to rows."""
+        tests = (self.filter, self.index_cond, self.join_filter, self.hash_cond, self.merge_cond)
+        rare = (self.one_time_filter, self.recheck_cond, self.tid_cond, self.run_condition)
+        return [test for test in (*tests, *rare, self.order_by) if test]
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order EXPLAIN prints them."""

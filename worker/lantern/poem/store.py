@@ -7,6 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from lantern.plan.operators import operator_name as operator_name
+
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
 
 
@@ -36,11 +38,6 @@ class Store:
             merged = {**builtin_operators(source), **changed}
             self._sources[source] = {name: it for name, it in merged.items() if it is not None}
         return self._sources[source]
-
-
-def operator_name(spelling: str) -> str:
-    """The store's key for an operator: names ignore case and spaces."""
-    return "".join(spelling.lower().split())
 
 
 def builtin_sources() -> list[str]:

@@ -1,8 +1,83 @@
 """A report as lines of plain text."""
 
+from pathlib import Path
+
+from lantern.phrasebook import load_phrases
+from lantern.quantities import duration, share
+from lantern.render.wrapping import columns, visible, wrap
 from lantern.report import Report
+
+PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
+
+_INDENT = "   "
+_DEEPEST = 8  # Deeper blocks stay at this margin, which leaves room for their text.
+_TIME_COLUMNS = 17
+_VISIBLE_SHARE = 0.02
 
 
 def lines(report: Report, width: int) -> list[str]:
-    """No line is wider than `width`; 0 leaves paragraphs whole."""
-    return [report.summary, "", *(f"{step.number}. {step.text}" for step in report.steps)]
+    """No line is wider than `width`, apart from a statement to paste; 0 leaves paragraphs whole."""
+    told = [*wrap(report.summary, width), "", *_steps(report, width)]
+    if report.findings:
+        told += ["", *_findings(report, width)]
+    if report.alternatives is not None:
+        told += ["", PHRASES["alternatives"]]
+        told += [line for text in report.alternatives for line in wrap(text, width, "- ", "  ")]
+    if report.definitions:
+        told += ["", PHRASES["definitions"]]
+        for name, meaning in report.definitions.items():
+            told += wrap(f"{name}: {meaning}", width, "- ", "  ")
+    for note in report.notes:
+        told += ["", *wrap(note, width)]
+    return told
+
+
+def outside(report: Report) -> str | None:
+    """What to call the time that belongs to no step, if there is enough of it to show."""
+    total = (report.other_time or 0) + sum(step.time or 0 for step in report.steps)
+    if not report.other_time or report.other_time < _VISIBLE_SHARE * total:
+        return None
+    return PHRASES["outside_triggers" if report.plan.triggers else "outside"]
+
+
+def _steps(report: Report, width: int) -> list[str]:
+    timed = report.other_time is not None
+    total = (report.other_time or 0) + sum([step.time or 0 for step in report.steps]) if timed else 0
+    room = max(width - _TIME_COLUMNS, 1) if timed and width else width
+    told = [_beside(PHRASES["title"], PHRASES["time"], PHRASES["share"], room)] if timed else []
+    for step in report.steps:
+        for heading in step.headings:
+            margin = _INDENT * min(heading.depth, _DEEPEST)
+            told += wrap(heading.text, room, margin, margin)
+        number = f"{_INDENT * min(step.depth, _DEEPEST)}{step.number}. "
+        paragraph = wrap(step.text, room, number, " " * len(number))
+        if step.time is not None:
+            paragraph[0] = _timed(paragraph[0], step.time, total, room)
+        told += paragraph
+    if timed and (text := outside(report)):
+        paragraph = wrap(text, room)
+        told += [_timed(paragraph[0], report.other_time or 0, total, room), *paragraph[1:]]
+    return told
+
+
+def _timed(line: str, time: float, total: float, room: int) -> str:
+    return _beside(line, duration(time), share(time, total), room) if time else line
+
+
+def _beside(line: str, time: str, part: str, room: int) -> str:
+    return f"{line}{' ' * (room - columns(line))}{time:>10}{part:>7}"
+
+
+def _findings(report: Report, width: int) -> list[str]:
+    several = len(report.findings) > 1
+    wrong, remedies = [PHRASES["wrong"]], ["", PHRASES["remedy"]]
+    for number, finding in enumerate(report.findings):
+        mark = f"{chr(ord('A') + number % 26)}. " if several else ""
+        margin = " " * len(mark)
+        wrong += wrap(finding.text, width, mark, margin)
+        for statement in finding.fix:
+            remedies.append(f"{mark or '  '}{visible(statement)};")
+            mark = margin
+        if finding.advice:
+            remedies += wrap(finding.advice, width, mark, margin)
+    return wrong + remedies if len(remedies) > 2 else wrong

@@ -19,36 +19,36 @@ indexscan:
   type: unary
   cond: true
   defn: Finds entries in an index and fetches each one's row from the table. It suits a few rows, or rows wanted in the index's order.
-  plain: [find the rows of $R1$ where $cond$ through the index $index$]
+  plain: [use the index $index$ to find the rows of $R1$ where $cond$]
   classic: [perform index scan]
 indexonlyscan:
   alias: index-only scan
   type: unary
   cond: true
   defn: Answers from an index that holds every column needed. It visits the table only for pages that VACUUM has not marked as visible to all.
-  plain: [find the entries for $R1$ where $cond$ in the index $index$]
+  plain: [use the index $index$ to find the rows of $R1$ where $cond$]
   classic: [perform index only scan]
 bitmapindexscan:
   alias: bitmap index scan
   type: unary
   cond: true
-  targets: [bitmapheapscan, bitmapand, bitmapor]
+  targets: [bitmapheapscan]
   defn: Searches an index and notes where the matching rows lie in the table, without fetching them yet.
   plain: [use the index $index$ to mark the rows where $cond$]
   classic: [perform bitmap index scan on index $index$ on condition $cond$]
 bitmapand:
   alias: bitmap AND
   type: unary
-  targets: [bitmapheapscan, bitmapor]
+  targets: [bitmapheapscan]
   defn: Combines several index searches, keeping the row locations that all of them found.
-  plain: [keep the rows marked by all of $R1$]
+  plain: [keep only the marks common to $R1$]
   classic: [intersect the bitmaps $R1$]
 bitmapor:
   alias: bitmap OR
   type: unary
-  targets: [bitmapheapscan, bitmapand]
+  targets: [bitmapheapscan]
   defn: Combines several index searches, keeping the row locations that any of them found.
-  plain: [keep the rows marked by any of $R1$]
+  plain: [pool the marks of $R1$]
   classic: [unite the bitmaps $R1$]
 bitmapheapscan:
   alias: bitmap scan
@@ -137,21 +137,21 @@ nestedloop:
   type: binary
   cond: true
   defn: Runs its inner side once for each row of its outer side. It is quick when the outer rows are few or an index serves the inner side.
-  plain: [pair $each2$ with $R1$ where $cond$]
+  plain: ['compare $each2$ with $each1$, matching those where $cond$']
   classic: [perform nested loop join]
 hashjoin:
   alias: hash join
   type: binary
   cond: true
   defn: Builds a hash table from one input, then finds the partners of each row of the other with one lookup. It works only for equality.
-  plain: ['look up $each2$ in the hash table of $R1$, matching $match$']
+  plain: ['look up $each2$ in $R1$, matching $match$']
   classic: [perform hash join]
 mergejoin:
   alias: merge join
   type: binary
   cond: true
   defn: Walks through two inputs that are sorted on the join key, side by side, pairing equal keys.
-  plain: ['walk through $R2$ and $R1$ side by side in key order, matching $match$']
+  plain: ['walk through $R2$ and $R1$ side by side, matching $match$']
   classic: [perform merge join]
 hash:
   type: unary
@@ -163,13 +163,13 @@ materialize:
   type: unary
   targets: [nestedloop, mergejoin]
   defn: Stores its input, so that the rows can be read again without being computed again.
-  plain: [store $R1$ for rereading]
+  plain: [store $R1$ for reuse]
   classic: [materialize]
 memoize:
   type: unary
   targets: [nestedloop]
   defn: Caches what the inner side of a nested loop gave for each key, so that a repeated key needs no new lookup.
-  plain: [cache $R1$ by $keys$]
+  plain: ['cache $R1$, so that they are worked out only for a new value of $keys$']
   classic: [memoize]
 
 # Ordering and grouping
@@ -235,7 +235,7 @@ projectset:
   alias: project set
   type: unary
   defn: Calls set-returning functions in the select list, so that one input row can become many.
-  plain: [expand $each1$ into the rows that $values$ returns]
+  plain: [expand $each1$ into the rows that come from $values$]
   classic: [perform set projection]
 
 # Combining inputs
@@ -243,7 +243,7 @@ projectset:
 append:
   type: unary
   defn: Returns the rows of several inputs as one stream, for UNION ALL or the partitions of a table.
-  plain: [put together $R1$]
+  plain: [put $R1$ together]
   classic: [append]
 mergeappend:
   alias: merge append
@@ -255,7 +255,7 @@ recursiveunion:
   alias: recursive union
   type: binary
   defn: Runs a WITH RECURSIVE query. It takes the starting rows, then repeats the recursive part on each round's new rows until there are none.
-  plain: [collect $R2$ and $R1$ from every round]
+  plain: [collect $R2$ and all that the rounds of $R1$ found]
   classic: [perform recursive union]
 setop:
   alias: sorted set operation
@@ -278,7 +278,7 @@ gathermerge:
   alias: gather merge
   type: unary
   defn: Starts parallel workers that run the plan below it, and merges their sorted rows into one sorted stream.
-  plain: ['merge $R1$ from $values$, keeping their order']
+  plain: ['merge $R1$ from $values$, keeping them in order']
   classic: [perform gather merge]
 
 # Writing
@@ -307,5 +307,5 @@ delete:
 merge:
   type: unary
   defn: Inserts, updates or deletes for each row, as the WHEN clauses of a MERGE decide.
-  plain: [apply the MERGE's WHEN clauses to $values$ for $each1$]
+  plain: ['for $each1$, change $values$ as the WHEN clauses say']
   classic: [perform merge]

@@ -1,0 +1,168 @@
+"""Lays a plan out as acts: which nodes are told together, in what order and under what heading."""
+
+from msgspec import Struct
+
+from lantern.narration.wording import Wording
+from lantern.plan.operators import JOINS, operator_of
+from lantern.plan.partitions import fold_alike
+from lantern.plan.tree import Node
+
+APPENDS = ("Append", "Merge Append")
+# These have inputs to lay out in a special way, so they cannot be folded into their consumer.
+_STRUCTURAL = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
+
+
+class Block(Struct, eq=False):
+    """Acts under a heading: a loop's body, a subquery, a recursion or parallel work."""
+
+    kind: str
+    node: Node  # The join, Gather or Recursive Union; or the subquery's top node.
+    depth: int
+    repeated: Node | None  # The top node of the innermost body that runs over and over.
+
+
+class Act(Struct, eq=False):
+    """What one step tells: a critical node, and the nodes that are folded into it."""
+
+    node: Node
+    auxiliaries: list[Node]  # In the order they run.
+    block: Block
+    number: int
+    opens: list[Block]
+    silent: list[Node]  # Nodes that only pass on its rows, or that its heading tells.
+    loop: Node | None = None  # The nested loop whose whole inner side this act is.
+    cache: Node | None = None  # That loop's Memoize.
+
+
+class Layout:
+    """The acts in telling order. `source[node]` is the act after which a node's rows exist."""
+
+    def __init__(self, root: Node, wording: Wording) -> None:
+        self.acts: list[Act] = []
+        self.source: dict[Node, Act] = {}
+        self.folded_inputs: dict[Node, list[Node]] = {}
+        self._wording = wording
+        self._opening: list[Block] = []
+        self._lay_out(root, Block("", root, 0, None))
+
+    def _lay_out(self, node: Node, block: Block) -> Act:
+        if node in self.source:
+            return self.source[node]
+        auxiliaries: list[Node] = []
+        inputs = self._cluster(node, node, auxiliaries) if node.inputs else []
+        subplans = [*node.subplans, *(plan for aux in auxiliaries for plan in aux.subplans)]
+        for subplan in subplans:
+            self._before(subplan, block)
+        act = self._with_inputs(node, inputs, auxiliaries, block)
+        self.source[node] = act
+        for subplan in subplans:
+            if subplan not in self.source:
+                self._within("correlated", subplan, subplan, block, repeats=True)
+        return act
+
+    def _cluster(self, critical: Node, node: Node, auxiliaries: list[Node]) -> list[Node]:
+        """Collect the auxiliaries below `node`, and return the inputs that they leave."""
+        if node.node_type in _STRUCTURAL and node.node_type not in JOINS:
+            return list(node.inputs)
+        inputs = []
+        for child in node.inputs:
+            if self._is_auxiliary(child, node, critical):
+                inputs += self._cluster(critical, child, auxiliaries)
+                auxiliaries.append(child)
+            else:
+                inputs.append(child)
+        return inputs
+
+    def _is_auxiliary(self, child: Node, parent: Node, critical: Node) -> bool:
+        if child.node_type in _STRUCTURAL:
+            return False
+        if parent.node_type == "Nested Loop":
+            if child.node_type != "Materialize" or child is parent.inputs[0]:
+                return False
+        return self._targets(child, critical)
+
+    def _targets(self, auxiliary: Node, critical: Node) -> bool:
+        operator = self._wording.operators.get(operator_of(auxiliary))
+        return operator is not None and operator_of(critical) in operator.targets
+
+    def _before(self, subplan: Node, block: Block) -> None:
+        """Tell what a subplan does just once, ahead of the node that uses it."""
+        if subplan.is_cte:
+            self._within("cte", subplan, subplan, block)
+        elif subplan.parent_relationship == "InitPlan":
+            self._within("once", subplan, subplan, block)
+        elif _is_hashed(subplan):
+            self._within("hashed", subplan, subplan, block)
+        elif subplan.node_type == "Materialize" and subplan.inputs and not subplan.subplans:
+            self._lay_out(subplan.inputs[0], block)
+
+    def _with_inputs(
+        self, node: Node, inputs: list[Node], auxiliaries: list[Node], block: Block
+    ) -> Act:
+        kind = node.node_type
+        if kind == "Nested Loop" and len(node.inputs) == 2:
+            if node.inputs[1].node_type != "Materialize":
+                return self._loop(node, block)
+        elif kind == "Recursive Union" and len(inputs) == 2:
+            self._lay_out(inputs[0], block)
+            self._within("recursion", node, inputs[1], block, repeats=True)
+        elif node.workers_planned is not None and inputs:
+            self._within("parallel", node, inputs[0], block)
+        elif kind in APPENDS:
+            inputs = self.folded_inputs[node] = fold_alike(inputs)
+        for child in inputs:
+            last = self._lay_out(child, block)
+        if len(inputs) == 1 and self._only_passes_on(node, last, block):
+            last.silent.append(node)
+            return last
+        return self._add(node, auxiliaries, block)
+
+    def _only_passes_on(self, node: Node, last: Act, block: Block) -> bool:
+        if node.node_type not in ("Append", "Subquery Scan") or node.filter or node.subplans:
+            return False
+        return last.block is block and operator_of(node) not in self._wording.reworded
+
+    def _loop(self, join: Node, block: Block) -> Act:
+        outer, inner = join.inputs
+        self._lay_out(outer, block)
+        ours = not self._wording.classic and "nestedloop" not in self._wording.reworded
+        cache = inner if ours and self._is_plain_cache(inner, join) else None
+        start = len(self.acts)
+        last = self._within("loop", join, inner.inputs[0] if cache else inner, block, repeats=True)
+        first = self.acts[start]
+        if ours and len(self.acts) == start + 1 and len(last.opens) == 1 and not last.loop:
+            last.opens, last.block, last.loop, last.cache = [], block, join, cache
+            return last
+        if cache:
+            last = self.source[cache] = self._add(cache, [], first.opens[0])
+        if ours and join.join_type == "Inner" and not join.join_filter and not join.filter:
+            if not join.subplans and not (join.inner_unique and join.rows != inner.rows):
+                first.silent.append(join)
+                return last
+        return self._add(join, [], block)
+
+    def _is_plain_cache(self, inner: Node, join: Node) -> bool:
+        if inner.node_type != "Memoize" or "memoize" in self._wording.reworded:
+            return False
+        return len(inner.inputs) == 1 and not inner.subplans and self._targets(inner, join)
+
+    def _within(
+        self, kind: str, owner: Node, body: Node, outside: Block, repeats: bool = False
+    ) -> Act:
+        block = Block(kind, owner, outside.depth + 1, body if repeats else outside.repeated)
+        self._opening.append(block)
+        return self._lay_out(body, block)
+
+    def _add(self, node: Node, auxiliaries: list[Node], block: Block) -> Act:
+        act = Act(node, auxiliaries, block, len(self.acts) + 1, self._opening, [])
+        self._opening = []
+        self.acts.append(act)
+        return act
+
+
+def _is_hashed(subplan: Node) -> bool:
+    if subplan.facts is not None and subplan.facts.subquery is not None:
+        return subplan.facts.subquery.hashed
+    owner = subplan.parent
+    texts = [*owner.conditions(), *owner.output] if owner else []
+    return any(f"hashed {subplan.subplan_name})" in text for text in texts)

@@ -1,0 +1,112 @@
+"""How many rows a step gave: totals for measurements, and estimates worded as estimates."""
+
+from lantern.narration.acts import Act
+from lantern.narration.sentence import is_one_row
+from lantern.narration.telling import Telling
+from lantern.phrasebook import Phrasebook
+from lantern.plan.early_stop import LIMIT
+from lantern.plan.tree import Node
+from lantern.quantities import in_words, share
+
+_OUTLIER_SHARE = 0.5
+_FEWEST_FOR_OUTLIER = 4
+
+
+def counted_node(act: Act) -> Node:
+    """The node whose rows are the step's result."""
+    if act.loop is not None:
+        return act.loop
+    # The Append's estimate is for one process, which a sum over its partitions would not be.
+    return act.silent[0] if act.node.members and _ends_in_append(act) else act.node
+
+
+def amount(act: Act, telling: Telling) -> str:
+    """Empty when the plan has no counts, or the user turned them off."""
+    node = counted_node(act)
+    unit = "count.group" if _gives_groups(act.loop or act.node) else "count.row"
+    estimated = telling.options.costs and node.plan_rows is not None
+    if node.actual_loops is None:
+        return _estimate(node, act, unit, telling.phrases) if estimated else ""
+    if not node.actual_loops:
+        return telling.phrases["count.never"]
+    told = _measurement(act.loop or act.node, act, unit, telling.phrases)
+    if act.node.members and act.loop is None:
+        told = _with_outlier(told, act.node, telling)
+    if estimated and telling.options.verbose:
+        expected = f"{(node.plan_rows or 0) * node.actual_loops:,.0f}"
+        return telling.phrases.say("count.expected", amount=told, estimate=expected)
+    return told
+
+
+def _ends_in_append(act: Act) -> bool:
+    return bool(act.silent) and act.silent[0].node_type == "Append"
+
+
+def _gives_groups(node: Node) -> bool:
+    return bool(node.group_key) and node.node_type in ("Aggregate", "Group")
+
+
+def _estimate(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
+    rows = node.plan_rows or 0
+    told = phrases.count(unit, rows)
+    if rows != 1 or not (is_one_row(node) or _is_constant(node)):
+        told = phrases["count.about"] % {"amount": told}
+    if act.block.repeated is not None:
+        return phrases["count.each_time"] % {"amount": told}
+    if node.processes > 1 and (node.shared or node.duplicated):
+        return phrases["count.per_process"] % {"amount": told}
+    if node.stops_early == LIMIT and rows > 1 and node.node_type != "Limit":
+        return phrases["count.to_the_end"] % {"amount": told}
+    return told
+
+
+def _is_constant(node: Node) -> bool:
+    return node.node_type == "Result" and not node.inputs and not node.conditions()
+
+
+def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
+    rows, loops = node.rows or 0, node.actual_loops or 1
+    examined = _examined(node, act)
+    body = act.block.repeated
+    if body is None and node.duplicated and loops > 1 and not (rows % loops or examined % loops):
+        each = _fraction(rows / loops, examined / loops, unit, phrases)
+        return phrases.say("count.in_each", amount=each, count=f"{loops:,.0f}")
+    if node.rounded and not rows:
+        return phrases.say("count.under", count=f"{loops:,.0f}")
+    told = _fraction(rows, examined, unit, phrases)
+    if node.rounded:
+        told = phrases["count.about"] % {"amount": told}
+    if body is not None and loops != body.actual_loops and not node.members:
+        key = "count.one_run" if loops == 1 else "count.runs"
+        return phrases.say(key, amount=told, count=f"{loops:,.0f}")
+    if rows and (loops > 1 or act.loop is not None) and not (act.loop and act.node.actual_loops == 1):
+        return phrases["count.in_all"] % {"amount": told}
+    return told
+
+
+def _examined(node: Node, act: Act) -> float:
+    if node.node_type == "Limit" and act.auxiliaries and act.auxiliaries[0].inputs:
+        return act.auxiliaries[0].inputs[0].rows or 0
+    return (node.rows or 0) + node.removed
+
+
+def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> str:
+    if examined > rows:
+        kept = f"{rows:,.0f}" if rows else phrases["count.none_of"]
+        return phrases["count.part"] % {"count": kept, "whole": phrases.count(unit, examined)}
+    return phrases.count(unit, rows) if rows else phrases.say(unit + "s", count=phrases["count.none"])
+
+
+def _with_outlier(told: str, folded: Node, telling: Telling) -> str:
+    """Name the partition that gave most of the rows."""
+    top = max(folded.members, key=lambda member: member.rows or 0)
+    part, whole = top.rows or 0, folded.rows or 0
+    if not part or not top.relation_name or folded.rounded:
+        return told
+    table = telling.names.relation(top)
+    if part == whole:
+        return telling.phrases.say("count.all_from", amount=told, table=table)
+    if part > _OUTLIER_SHARE * whole and len(folded.members) >= _FEWEST_FOR_OUTLIER:
+        most = in_words(share(part, whole))
+        return telling.phrases.say("count.most_from", amount=told, share=most, table=table)
+    return told

@@ -1,0 +1,99 @@
+"""The line that opens a loop, a subquery, a recursion or parallel work."""
+
+from lantern.narration.acts import Act, Block
+from lantern.narration.operators.joins import title
+from lantern.narration.sentence import is_one_row
+from lantern.narration.telling import Telling, nodes_of
+from lantern.phrasebook import Phrasebook
+from lantern.plan.timing import users_of
+from lantern.plan.tree import Node
+from lantern.report import Heading
+
+
+def heading(block: Block, first: Act, telling: Telling) -> Heading:
+    if block.kind == "loop":
+        text = _loop(block.node, first, telling)
+    elif block.kind == "recursion":
+        text = _recursion(block.node, telling.phrases)
+    elif block.kind == "parallel":
+        text = _parallel(block.node, telling.phrases)
+    else:
+        text = _subquery(block, telling)
+    return Heading(telling.phrases.say("heading.line", text=text), block.depth - 1)
+
+
+def _loop(join: Node, first: Act, telling: Telling) -> str:
+    say, outer = telling.phrases.say, join.inputs[0]
+    telling.operators_told["nestedloop"] = join.node_type
+    near = not telling.wording.classic and telling.follows(first, outer)
+    runs = join.inputs[1].actual_loops or 0
+    if is_one_row(outer):
+        key = "input.that" if near else "input.only"
+    elif runs > 1 and runs == outer.rows:
+        key = "input.those_counted" if near else "input.each_counted"
+    else:
+        key = "input.each_of_those" if near else "input.each"
+    each = say(key, step=telling.step(outer), count=f"{runs:,.0f}")
+    return say("heading.loop", each=each, name=title(join, telling))
+
+
+def _recursion(union: Node, phrases: Phrasebook) -> str:
+    rounds = union.inputs[1].actual_loops
+    runs = f" ({phrases.count('heading.round', rounds)})" if rounds else ""
+    key = "heading.recursion_early" if union.stops_early else "heading.recursion"
+    return phrases.say(key, runs=runs)
+
+
+def _parallel(gather: Node, phrases: Phrasebook) -> str:
+    planned, launched = gather.workers_planned or 0, gather.workers_launched
+    workers = phrases.count("heading.worker", planned)
+    if gather.actual_loops == 0:
+        return phrases["heading.parallel_never"]
+    if launched == 0:
+        return phrases["heading.alone"]
+    if gather.single_copy:
+        return phrases["heading.single"]
+    if launched is None:
+        return phrases.say("heading.parallel_planned", workers=workers)
+    if launched < planned:
+        workers = phrases.say("heading.fewer", count=launched, workers=workers)
+    processes = gather.inputs[0].processes
+    key = "heading.parallel" if processes > launched else "heading.workers_only"
+    return phrases.say(key, count=processes, workers=workers)
+
+
+def _subquery(block: Block, telling: Telling) -> str:
+    say, plan = telling.phrases.say, block.node
+    loops = plan.actual_loops
+    if block.kind == "correlated":
+        key = "heading.unused" if loops == 0 else "heading.correlated"
+        runs = f" ({times(loops, telling.phrases)})" if loops else ""
+        return say(key, step=_user(plan, telling), runs=runs)
+    if loops == 0:
+        key = "heading.cte_unused" if block.kind == "cte" else "heading.unused"
+    else:
+        key = f"heading.{block.kind}" + ("" if _runs_once(block) else "_again")
+    if block.kind == "cte":
+        return say(key, name=telling.names.quote((plan.subplan_name or "")[4:]))
+    return say(key, step=_user(plan, telling))
+
+
+def times(count: float, phrases: Phrasebook) -> str:
+    return phrases.count("heading.time", count)
+
+
+def _runs_once(block: Block) -> bool:
+    plan = block.node
+    if plan.actual_loops is not None:
+        return plan.actual_loops == 1
+    return block.repeated is None and plan.processes == 1
+
+
+def _user(subplan: Node, telling: Telling) -> str:
+    """The steps that use a subplan. An InitPlan hangs from the top of its query, far from them."""
+    owner = subplan.parent or subplan
+    users = [owner]
+    if subplan.parent_relationship == "InitPlan":
+        users = users_of(subplan, list(owner.walk())) or users
+    numbers = [a.number for a in telling.layout.acts if any(n in users for n in nodes_of(a))]
+    return telling.phrases.say("input.step", number=min(numbers))

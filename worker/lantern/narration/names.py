@@ -1,0 +1,129 @@
+"""Tables, indexes and columns by the shortest names that are still unambiguous in a plan."""
+
+import re
+from collections import Counter
+
+from lantern.phrasebook import Phrasebook
+from lantern.plan.partitions import family_alias
+from lantern.plan.tree import Node, Plan
+
+_NEEDS_NO_QUOTES = re.compile(r"[a-z_][a-z0-9_$]*")
+# The convention that marks a column with its table's initials, as in l_orderkey or ss_item_sk.
+_INITIALS = re.compile(r"[a-z]{1,3}_")
+_MADE_UP_ALIASES = ("*", "ANY_subquery", "unnamed_subquery")
+
+
+def is_named(scan: Node) -> bool:
+    """PostgreSQL makes up aliases such as "*SELECT* 1", which mean nothing to the reader."""
+    return scan.alias is not None and not scan.alias.startswith(_MADE_UP_ALIASES)
+
+
+class Names:
+    def __init__(self, plan: Plan, phrases: Phrasebook, verbose: bool) -> None:
+        self._phrases = phrases
+        self._quotes = plan.source == "pg"
+        self._verbose = verbose
+        self._scans = scans = [node for node in plan.nodes if node.alias]
+        self._readings = Counter([node.relation_name for node in scans])
+        self._families = {
+            node.alias: node.facts.parent.alias for node in scans if node.facts and node.facts.parent
+        }
+        aliases = {self._families.get(node.alias, node.alias) for node in scans}
+        self._sole = self.quote(aliases.pop() or "") if len(aliases) == 1 else ""
+        self._bare: dict[str, str] = {}  # Whose column each unqualified name has meant so far.
+        self._by_initials: dict[str, str] = {}
+
+    def quote(self, name: str) -> str:
+        if not self._quotes or _NEEDS_NO_QUOTES.fullmatch(name):
+            return name
+        return '"' + name.replace('"', '""') + '"'
+
+    def column(self, qualifier: str, name: str, scanned: str) -> str:
+        """`scanned` is the alias of the table that the current step reads, if any."""
+        if qualifier == scanned and self._by_initials.get(name, qualifier) == qualifier:
+            self._bare.setdefault(name, qualifier)
+            return name
+        qualifier = self._families.get(qualifier, qualifier)
+        if not qualifier or qualifier == self._sole:
+            return name
+        if name[0] == qualifier[0] and self._readings.get(qualifier) == 1 and _INITIALS.match(name):
+            if self._bare.setdefault(name, qualifier) == qualifier:
+                self._by_initials[name] = qualifier
+                return name
+        return f"{qualifier}.{name}"
+
+    def is_read_twice(self, node: Node) -> bool:
+        return self._readings[node.relation_name] > 1
+
+    def short(self, node: Node) -> str:
+        """What to call a scan's rows later on."""
+        if node.facts and node.facts.parent:
+            return self.quote(node.facts.parent.alias)
+        if node.members:
+            return self.quote(family_alias(node))
+        if node.relation_name and not self.is_read_twice(node):
+            return self.quote(node.relation_name)
+        return self.quote(node.alias or "")
+
+    def relation(self, node: Node) -> str:
+        name = self.quote(node.relation_name or "")
+        if node.schema and (self._verbose or self._has_namesake(node)):
+            return self._phrases.say("table.qualified", schema=self.quote(node.schema), name=name)
+        return name
+
+    def aliased(self, node: Node, name: str, stored_as: str | None) -> str:
+        if not node.alias or node.alias == stored_as:
+            return name
+        return self._phrases.say("table.aliased", name=name, alias=self.quote(node.alias))
+
+    def table(self, node: Node) -> str:
+        """A scan's table with its alias, or the partitions that a folded scan reads."""
+        if node.members:
+            return self._members(node)
+        name = self.relation(node)
+        parent = node.facts.parent if node.facts else None
+        if parent is None or parent.name == node.relation_name:
+            return self.aliased(node, name, node.relation_name)
+        family = self.quote(parent.name)
+        if parent.alias != parent.name:
+            family = self._phrases.say(
+                "table.parent_aliased", name=family, alias=self.quote(parent.alias)
+            )
+        kind = "only_partition" if parent.members == 1 else "partition"
+        key = f"table.{kind}" if parent.partitioned else "table.child"
+        return self._phrases.say(key, name=name, parent=family, total=f"{parent.members:,}")
+
+    def _members(self, node: Node) -> str:
+        say, count = self._phrases.say, len(node.members)
+        parent = node.facts.parent if node.facts else None
+        whole = parent is not None and parent.members == count
+        if whole and count > 3:
+            # A Parallel Append lists its inputs by cost, but their aliases keep the table's order.
+            ends = sorted(node.members, key=_alias_number)
+            names = say("input.range", first=self.relation(ends[0]), last=self.relation(ends[-1]))
+        else:
+            shown = [self.relation(member) for member in node.members[:4]]
+            names = self._phrases.series(shown + [""] * (count - 4), most=4)
+        if parent is None or parent.alias != parent.name:
+            names = say("table.as", names=names, alias=self.quote(family_alias(node)))
+        if parent is None:
+            return say("table.alike", count=f"{count:,}", names=names)
+        key = "some_partitions" if not whole else "all_partitions" if count > 2 else "both_partitions"
+        return say(
+            f"table.{key}" if parent.partitioned else "table.children",
+            count=f"{count:,}",
+            total=f"{parent.members:,}",
+            parent=self.quote(parent.name),
+            names=names,
+        )
+
+    def _has_namesake(self, node: Node) -> bool:
+        return self.is_read_twice(node) and any(
+            other.relation_name == node.relation_name and other.schema != node.schema
+            for other in self._scans
+        )
+
+
+def _alias_number(member: Node) -> int:
+    number = (member.alias or "").rpartition("_")[2]
+    return int(number) if number.isdecimal() else 0

@@ -1,0 +1,33 @@
+"""The rule narrator: a measured plan in, a report out."""
+
+from lantern.narration.steps import tell
+from lantern.narration.summary import notes, summary
+from lantern.narration.telling import Telling
+from lantern.narration.wording import wording_of
+from lantern.plan.operators import operator_of
+from lantern.plan.tree import Plan
+from lantern.poem.store import Store
+from lantern.report import Options, Report
+
+
+def narrate(plan: Plan, options: Options, store: Store) -> Report:
+    wording = wording_of(store, plan.source, "classic" if options.wording == "classic" else "plain")
+    telling = Telling(plan, options, wording)
+    steps = [tell(act, telling) for act in telling.layout.acts]
+    unknown = [shown for name, shown in telling.operators_told.items() if not wording.knows(name)]
+    return Report(
+        plan,
+        summary(telling, steps),
+        steps,
+        other_time=plan.other_time if options.timing else None,
+        notes=notes(telling),
+        unknown_operators=tuple(unknown),
+        definitions=_definitions(telling) if options.definitions else None,
+    )
+
+
+def _definitions(telling: Telling) -> dict[str, str]:
+    wording = telling.wording
+    names = [*telling.operators_told, *map(operator_of, telling.plan.nodes)]
+    operators = [(name, wording.operators.get(name)) for name in dict.fromkeys(names)]
+    return {wording.title(name): it.defn for name, it in operators if it and it.defn}

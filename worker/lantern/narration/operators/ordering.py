@@ -1,0 +1,92 @@
+"""Sorting, and the operators that rely on order: Unique and Limit."""
+
+import re
+
+from lantern.narration.sentence import Sentence
+from lantern.plan.expression_parser import parse
+from lantern.plan.facts import Facts
+from lantern.plan.tree import Node
+from lantern.quantities import size
+
+_DIRECTION = re.compile(r"(.*?)(?: (DESC))?(?: (NULLS (?:FIRST|LAST)))?", re.DOTALL)
+_MOST_KEYS = 12
+
+
+def sort(node: Node, s: Sentence) -> None:
+    slots = s.sole_input(node)
+    critical = s.act.node
+    implied = s.telling.wording.classic and is_sorted_for(critical, critical.group_key, s)
+    if node.sort_key:
+        slots["keys"] = sort_keys(node.sort_key, s)
+    s.describe(node, "implied" if implied or not node.sort_key else "", slots)
+    if node.presorted_key:
+        s.add("sort.presorted", keys=s.keys(node.presorted_key))
+        s.details.append(s.telling.wording.title("incrementalsort"))
+    if node.actual_loops:
+        runs = [run for member in node.members or (node,) for run in (member, *member.workers)]
+        if any(run.sort_method == "top-N heapsort" for run in runs):
+            s.detail("detail.top")
+        if disk := sum(run.sort_space_used for run in runs if run.sort_space_type == "Disk"):
+            s.detail("detail.sort_disk", size=size(disk))
+
+
+def unique(node: Node, s: Sentence) -> None:
+    slots = s.sole_input(node)
+    keys = node.facts.keys if node.facts else ()
+    child = node.inputs[0] if node.inputs else node
+    # DISTINCT ON compares fewer columns than it keeps, and so drops rows that are not equal.
+    if keys and len(keys) < len(set(node.output)):
+        s.describe(node, "first", slots | {"keys": s.keys(keys)})
+    elif node.facts is None and node.output != child.sort_key and len(child.sort_key) > 1:
+        s.describe(node, "leading", slots)
+    else:
+        s.describe(node, "previous" if slots["R1"] == s.phrases["input.them"] else "", slots)
+
+
+def limit(node: Node, s: Sentence) -> None:
+    slots = s.sole_input(node)
+    facts = node.facts or Facts()
+    offset = _amount(facts.offset, s) if facts.offset not in (None, "0") else None
+    if offset is not None:
+        variant = "skip"
+        key = "limit.skip_keep" if facts.limit else "limit.skip"
+        kept = s.phrases.say(key, offset=offset, count=_amount(facts.limit or "0", s))
+    elif facts.limit is not None:
+        variant = "keep"
+        key = "limit.first_one" if facts.limit == "1" else "limit.first"
+        key = key if facts.limit.isdecimal() else "limit.computed"
+        kept = s.phrases.say(key, count=_amount(facts.limit, s))
+    else:
+        variant, kept = "unknown", ""
+    if kept:
+        slots["values"] = s.phrases.say("limit.ties", rows=kept) if facts.with_ties else kept
+    after_sort = s.ours and node.inputs and s.is_folded(node.inputs[0])
+    s.describe(node, f"{variant}_sorted" if after_sort else variant, slots)
+
+
+def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:
+    told = []
+    directed = False
+    for key in keys:
+        if key.endswith(("DESC", "FIRST", "LAST")) and (parts := _DIRECTION.fullmatch(key)):
+            how = ", ".join([s.phrases[f"sort.{word}"] for word in parts.groups()[1:] if word])
+            value = s.telling.quoter.operand(parse(parts[1]))
+            told.append(s.phrases.say("sort.key", key=value, how=how) if how else value)
+            directed = True
+        else:
+            told.append(s.telling.quoter.operand(parse(key)))
+    if directed and len(told) <= _MOST_KEYS:
+        return s.phrases["sort.then"].join(told)
+    return s.phrases.series(told, _MOST_KEYS)
+
+
+def is_sorted_for(node: Node, keys: tuple[str, ...], s: Sentence) -> bool:
+    """Has this very sentence just sorted the node's input by these keys?"""
+    if not keys or not node.inputs or not s.is_folded(node.inputs[0]):
+        return False
+    sorted_by = node.inputs[0].sort_key
+    return sorted_by == keys or [parse(key) for key in sorted_by] == [parse(key) for key in keys]
+
+
+def _amount(text: str, s: Sentence) -> str:
+    return f"{int(text):,}" if text.isdecimal() else s.keys((text,))

@@ -1,0 +1,427 @@
+# Everything the narrator says apart from the operators' own descriptions, which are in the POEM
+# store. Groups nest into dotted keys, and $name$ marks a value.
+
+# An operator's description in a situation that the stored one does not fit. A user's description
+# replaces these too, so each must be optional: it may hold no fact that lacks a placeholder.
+variant:
+  seqscan.early: read $R1$
+  indexscan.whole: read $R1$ through the index $index$
+  indexonlyscan.whole: read $R1$ from the index $index$
+  bitmapindexscan.whole: mark all the rows that the index $index$ lists
+  bitmapheapscan.marked: fetch them from $R1$
+  foreignscan.work: have the foreign source work out $R1$
+  foreignscan.write: have the foreign source change $R1$ directly
+  customscan.alone: run an extension's own operator
+  result.constants: make one row of constants
+  result.row: make one row, without reading a table
+  result.subquery: take $values$
+  result.empty: produce no rows, since the planner found that none can qualify
+  result.pass: pass on $R1$
+  result.project: work out the output columns for $each1$
+  nestedloop.all: pair $each2$ with $each1$
+  nestedloop.own: pair $each2$ with the rows that $R1$ gave for it
+  nestedloop.own_where: compare $each2$ with the rows that $R1$ gave for it, matching those where $cond$
+  mergejoin.sorted: walk through both side by side, matching $match$
+  hashjoin.all: look up $each2$ in $R1$
+  materialize.reread: read $R1$ again from a stored copy
+  subqueryscan.unnamed: take $R1$
+  mergejoin.all: pair $each2$ with $each1$
+  aggregate.count: count $R1$
+  aggregate.some: aggregate $R1$ into one row
+  aggregate.sets: group $R1$ in several ways at once $keys$
+  aggregate.final: combine $R1$ into $values$
+  groupaggregate.sorted: group equal keys
+  groupaggregate.final: combine $R1$ by $keys$
+  groupaggregate.final_sorted: combine the partial groups with equal keys
+  groupaggregate.sets: group $R1$ in several ways at once $keys$
+  groupaggregate.single: treat $R1$ as one group
+  hashaggregate.final: combine $R1$ by $keys$
+  hashaggregate.distinct: reduce $R1$ to the distinct values of $keys$
+  hashaggregate.sets: group $R1$ in several ways at once $keys$
+  hashaggregate.single: treat $R1$ as one group
+  mixedaggregate.sets: group $R1$ in several ways at once $keys$
+  group.sorted: group equal keys
+  group.single: treat $R1$ as one group
+  windowagg.some: compute window functions for $each1$
+  unique.previous: remove duplicates
+  unique.first: of $R1$, keep only the first for each value of $keys$
+  unique.leading: of $R1$, keep only the first of each run with equal keys
+  sort.implied: sort $R1$
+  append.partitions: put together $R1$ from all of those partitions
+  mergeappend.partitions: merge $R1$ from all of those partitions, keeping them in order of $keys$
+  limit.keep_sorted: keep only $values$
+  limit.skip: of $R1$, $values$
+  limit.skip_sorted: $values$
+  limit.unknown: apply the query's LIMIT or OFFSET to $R1$
+  limit.unknown_sorted: apply the query's LIMIT or OFFSET
+  projectset.some: expand $each1$ with a set-returning function
+  append.empty: read nothing
+  mergeappend.empty: read nothing
+  setop.two: compare $R2$ with $R1$
+  hashsetop.two: compare $R2$ with $R1$
+  unknown: run the operator $operator$
+
+# What a description left out is added with these, in this order.
+rest:
+  inputs: " on $R2$ and $R1$"
+  R2: " with $R2$"
+  R1: " on $R1$"
+  index: " using the index $index$"
+  cond: " on condition $cond$"
+  keys: " by $keys$"
+  values: " ($values$)"
+  absent: (none)
+
+glue:
+  and: " and "
+  comma: ", "
+  comma_and: ", and "
+  label: " ($label$)"
+
+list:
+  and: $most$ and $last$
+  or: $most$ or $last$
+  cut: $some$ and $count$ more
+
+input:
+  step: step $number$
+  steps: steps $numbers$
+  range: $first$ to $last$
+  rows: the rows of $step$
+  joined: the joined rows of $step$
+  each: each row of $step$
+  each_joined: each joined row of $step$
+  named: $step$ ($name$)
+  them: them
+  that: that row
+  each_of_them: each of them
+  each_of_those: each of those rows
+  those_counted: each of those $count$ rows
+  each_counted: each of the $count$ rows of $step$
+  only: the one row of $step$
+  result: the result
+  partial: the partial results
+  hashed: it
+  hash_table: the hash table of $step$
+  missing: an input that the plan does not show
+
+table:
+  aliased: $name$ ($alias$)
+  qualified: $schema$.$name$
+  partition: $name$ (1 of the $total$ partitions of $parent$)
+  only_partition: $name$ (the only partition of $parent$)
+  child: $name$ (part of $parent$)
+  parent_aliased: $name$, as $alias$
+  all_partitions: all $count$ partitions of $parent$ ($names$)
+  both_partitions: both partitions of $parent$ ($names$)
+  some_partitions: $count$ of the $total$ partitions of $parent$ ($names$)
+  children: $count$ tables of the $parent$ family ($names$)
+  alike: $count$ alike tables ($names$)
+  as: "$names$; as $alias$"
+  values: the VALUES list
+  functions: the functions in ROWS FROM
+  remote: a result
+  cache_key: the key
+  unnamed: a table
+  indexes: $index$, and its like on the others,
+
+scan:
+  filter: ", keeping rows where $cond$"
+  filter_more: ", keeping those where $cond$"
+  recheck: ", checking that $cond$"
+  ordered: ", in order of $keys$"
+  early: " only as far as needed"
+  early_more: ", going only as far as needed"
+  shared: ", each process taking a share"
+  sample: ", drawn by $method$ ($arguments$)"
+  seed: " with the seed $seed$"
+  remote: ", sending it the query $query$"
+
+join:
+  filter: ", keeping pairs where $cond$"
+  also: ", provided that $cond$"
+  cached: ", caching the results by $keys$"
+  loop: "for $each$, "
+  Left: . Also keep the rows of $kept$ that have no match, padded with NULLs
+  Full: . Also keep the rows of either side that have no match, padded with NULLs
+  Semi: . Keep only the rows of $kept$ that have at least one match in $other$
+  Anti: . Keep only the rows of $kept$ that have no match in $other$
+  Left_looked_up: . Also keep the rows of $kept$ that have no match, padded with NULLs
+  Semi_looked_up: . Keep only the rows of $kept$ that have at least one match
+  Anti_looked_up: . Keep only the rows of $kept$ that have no match
+  then: ", then keep only rows where $cond$"
+  name: $operator$ $kind$ join
+  match: $left$ to $right$
+  match_where: those where $cond$
+
+group:
+  computing: ", computing $values$"
+  having: ", and keep the groups where $cond$"
+  having_one: ", and keep the result only if $cond$"
+  by: by $keys$
+  total: all together, for a grand total
+  sets: "($sets$)"
+  rollup: (by $keys$; by each shorter start of that list; and all together for a grand total)
+  more_sets: $count$ more
+  value: one long expression
+  values: $count$ values
+  more_value: one more value
+  more_values: $count$ more values
+  partial: partial $operator$
+  final: final $operator$
+
+window:
+  over: ", separately for each value of $keys$"
+  order: ", in order of $keys$"
+  defined: ", over $window$"
+  stop: ", as long as $cond$"
+
+sort:
+  key: $key$ ($how$)
+  then: ", then "
+  DESC: highest first
+  NULLS FIRST: NULLs first
+  NULLS LAST: NULLs last
+  presorted: ", given that they are already in order of $keys$"
+
+limit:
+  first: the first $count$
+  first_one: the first
+  ties: $rows$ (and any that tie with the last)
+  computed: as many as $count$ allows
+  skip: skip the first $offset$
+  skip_keep: skip the first $offset$ and keep the next $count$
+
+flow:
+  once: ", but only if $cond$, which is tested once beforehand"
+  fed: ", fed by $inputs$"
+  pruned_all: ", as every partition was ruled out when execution started"
+  processes: the $count$ processes
+  one_process: the one process
+  any_processes: the processes
+  distinct: ", dropping duplicates"
+  Intersect: ", keeping once each row that is in both"
+  Intersect All: ", keeping each row as often as it is in both"
+  Except: ", keeping once each row that is in the first input and not in the second"
+  Except All: ", keeping each row of the first input that no row of the second cancels out"
+  both_sides: the two queries' rows in $step$
+
+write:
+  setting: ", setting $columns$"
+  conflict: " on $indexes$"
+  NOTHING: . If a row conflicts with an existing one$on$, skip it
+  UPDATE: . If a row conflicts with an existing one$on$, update that row instead
+  other: . If a row conflicts with an existing one$on$, do $action$
+  conflict_filter: ", provided that $cond$"
+  actions: ", which can $actions$"
+  returning: ", and return values from the changed rows"
+  inserted: $rows$ inserted
+  updated: $rows$ updated
+  deleted: $rows$ deleted
+  skipped: $rows$ skipped
+  conflicted: $rows$ in conflict
+
+detail:
+  backward: backward
+  lookup: $count$ lookup
+  lookups: $count$ lookups
+  scan: $count$ scan
+  scans: $count$ scans
+  examined: $rows$ examined
+  cache_hits: $count$ answered from the cache
+  rejected_pair: $count$ pair rejected
+  rejected_pairs: $count$ pairs rejected
+  heap_fetches: $count$ checked in the table
+  lossy: $count$ pages rechecked in full
+  top: top-N sort
+  sort_disk: sort used $size$ of disk
+  batches: $count$ batches, using disk
+  spilled: used $size$ of disk
+  shared_hash: one table shared by the processes
+  disabled: used although a setting discourages it
+  asynchronous: asynchronous
+
+count:
+  row: $count$ row
+  rows: $count$ rows
+  group: $count$ group
+  groups: $count$ groups
+  none: "no"
+  none_of: none
+  part: $count$ of $whole$
+  about: about $amount$
+  under: less than one row a run, on average, over $count$ runs
+  in_all: $amount$ in all
+  runs: $amount$ in all, over $count$ runs
+  one_run: $amount$, in a single run
+  in_each: $amount$ in each of $count$ processes
+  each_time: $amount$ each time
+  per_process: $amount$ per process
+  to_the_end: $amount$ if run to the end
+  expected: $amount$ (expected $estimate$)
+  all_from: $amount$, all from $table$
+  most_from: $amount$, $share$ of them from $table$
+  never: this step never ran
+
+end:
+  count: ": $amount$."
+  result: . The result is $amount$.
+  bare: .
+  named: " Later steps call this $alias$."
+  pruned_partition: " Another partition was ruled out when execution started."
+  pruned_partitions: " Another $count$ partitions were ruled out when execution started."
+  unread: " $count$ of them were never read."
+  unread_one: " One of them, $table$, was never read."
+  slowest: " $table$ took $share$ of the time."
+  pages: " Pages: $cached$ found in PostgreSQL's cache, $read$ read into it."
+  output: " It returns $values$."
+
+heading:
+  loop: For $each$ ($name$)
+  correlated: Whenever $step$ needs it for a row, run a subquery$runs$
+  once: Run a subquery once, for $step$
+  once_again: Run a subquery, for $step$
+  hashed: Run a subquery once and keep its rows in a hash table, for $step$
+  hashed_again: Run a subquery and keep its rows in a hash table, for $step$
+  unused: A subquery for $step$ was never needed
+  cte: Compute the WITH query $name$ once and store its rows
+  cte_again: Compute the WITH query $name$ and store its rows
+  cte_unused: The WITH query $name$ was never needed
+  recursion: Then repeat until a round finds no new rows$runs$
+  recursion_early: Then repeat while more rows are needed and rounds find new ones$runs$
+  parallel: In parallel, in $count$ processes (the leader and $workers$)
+  workers_only: In parallel, in $workers$
+  parallel_planned: In parallel, with up to $workers$ helping the leader process
+  parallel_never: In parallel, had it been needed
+  alone: In the leader process alone, as none of the planned workers started
+  single: In one parallel worker
+  fewer: $count$ of the $workers$ planned
+  worker: $count$ worker
+  workers: $count$ workers
+  times: $count$ times
+  time: once
+  round: $count$ round
+  rounds: $count$ rounds
+  line: "$text$:"
+
+condition:
+  or: or
+  not: it is not true that ($cond$)
+  more: $count$ more conditions
+  is_true: $subject$ is true
+  is_false: $subject$ is false
+  cast: $subject$, cast to $type$,
+  cut_literal: $start$... ($count$ characters)
+  # A test follows its subject. An operator that is not listed keeps its symbol.
+  any:
+    "<>": is not $value$
+    IS DISTINCT FROM: differs from $value$ (counting NULL as a value)
+    IS NOT DISTINCT FROM: equals $value$ (counting NULL as a value)
+    "~~": matches the pattern $value$
+    "!~~": does not match the pattern $value$
+    "~~*": matches the pattern $value$ (ignoring case)
+    "!~~*": does not match the pattern $value$ (ignoring case)
+    "~>=~": ">= $value$ (byte by byte)"
+    "~<=~": <= $value$ (byte by byte)
+    "~>~": "> $value$ (byte by byte)"
+    "~<~": < $value$ (byte by byte)
+  text:
+    "~": matches the regular expression $value$
+    "!~": does not match the regular expression $value$
+    "~*": matches the regular expression $value$ (ignoring case)
+    "!~*": does not match the regular expression $value$ (ignoring case)
+  number:
+    ">": is above $value$
+    ">=": is at least $value$
+    "<": is below $value$
+    "<=": is at most $value$
+  time:
+    "=": is $value$
+    ">": is after $value$
+    ">=": is on or after $value$
+    "<": is before $value$
+    "<=": is on or before $value$
+  between: is between $low$ and $high$
+  range: $low$ and $high$
+  verb: "is " # Said only once in a range.
+  like:
+    "~~": {contains: contains $value$, starts: starts with $value$, ends: ends with $value$}
+    "!~~":
+      contains: does not contain $value$
+      starts: does not start with $value$
+      ends: does not end with $value$
+    ignoring_case: $test$ (ignoring case)
+  test:
+    IS NULL: is NULL
+    IS NOT NULL: is not NULL
+    IS TRUE: is true
+    IS NOT TRUE: is false or NULL
+    IS FALSE: is false
+    IS NOT FALSE: is true or NULL
+    IS UNKNOWN: is NULL
+    IS NOT UNKNOWN: is not NULL
+  array:
+    "= ANY": is one of $values$
+    "<> ALL": is none of $values$
+    "> ANY": is greater than at least one of $values$
+    ">= ANY": is at least as great as one of $values$
+    "< ANY": is less than at least one of $values$
+    "<= ANY": is no greater than one of $values$
+    "> ALL": is greater than all of $values$
+    "< ALL": is less than all of $values$
+    "~~ ANY": matches one of the patterns $values$
+    "!~~ ALL": matches none of the patterns $values$
+    "~~* ANY": matches one of the patterns $values$ (ignoring case)
+    "!~~* ALL": matches none of the patterns $values$ (ignoring case)
+
+subquery:
+  unknown: a subquery
+  result: the result of $step$
+  column: column $number$ of $step$
+  exists: $step$ finds a row
+  not_exists: $step$ finds no row
+  among: $subject$ is among the results of $step$
+  not_among: $subject$ is not among the results of $step$
+  ANY: $subject$ $operator$ at least one result of $step$
+  ALL: $subject$ $operator$ every result of $step$
+  ANY_row: some row of $step$ makes ($cond$) true
+  ALL_row: every row of $step$ makes ($cond$) true
+  holds: the test against $step$ is true
+  fails: the test against $step$ is false
+
+summary:
+  planned: "Plan only: the query was not run, so every row count is the planner's estimate."
+  planned_bare: "Plan only: the query was not run."
+  returned: Returned $rows$
+  empty: Returned no rows
+  Insert: Wrote $rows$ to $table$
+  Update: Updated $rows$ of $table$
+  Delete: Deleted $rows$ from $table$
+  Merge: Changed $rows$ of $table$
+  ran: Ran
+  time: " in $time$"
+  planning: " (planning: $time$)"
+  hottest: " $share$ of that was step $number$, $gist$."
+  outside: " $share$ of that was outside the plan's steps."
+  triggers: " $share$ of that was in triggers."
+  reading: reading $table$
+  rereading: reading $table$ $count$ times
+  searching: searching $table$ $count$ times
+  writing: writing to $table$
+  partitions: reading $count$ partitions
+  tables: reading $count$ tables
+  operator: the $operator$
+  cut_off: " The plan is cut off, so some of its steps are missing."
+
+note:
+  analyze: Add ANALYZE to run the query and see where the time goes.
+  analyze_writes: >-
+    Add ANALYZE to run the statement and see where the time goes. That really makes its changes,
+    so put it between BEGIN and ROLLBACK.
+  trigger: The trigger $name$$table$ ran $runs$$time$.
+  constraint: The constraint $name$$table$ was enforced $runs$$time$.
+  table: " on $name$"
+  time: ", taking $time$"
+  more_triggers: $count$ more triggers ran.
+  jit: Compiling parts of the query to machine code (JIT) took $time$ of the run.
+  jit_parallel: Compiling parts of the query to machine code (JIT) took $time$, summed over all processes.

@@ -1,0 +1,168 @@
+"""Expressions as a person would write them in SQL: no cast noise, no needless parentheses."""
+
+import re
+
+from lantern.narration.names import Names
+from lantern.narration.subqueries import Subqueries
+from lantern.phrasebook import Phrasebook
+from lantern.plan.expression import (
+    Call,
+    Cast,
+    Column,
+    Expression,
+    Junction,
+    Literal,
+    Operation,
+    Phrase,
+    Prefixed,
+    Selection,
+    SubqueryUse,
+    Symbol,
+    Tested,
+)
+
+NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
+MOST_ITEMS = 12
+_LONGEST_LITERAL = 400
+
+# The casts that the parser adds unasked to make an operator's operands alike.
+_IMPLICIT_CASTS = frozenset(
+    {"text", "bpchar", "character varying", "name", "text[]", "numeric", "double precision"}
+)
+_NUMBER = re.compile(r"'-?\d+(?:\.\d+)?'")
+_ARRAY_ELEMENT = re.compile(r'"((?:[^"\\]|\\.)*)"|([^,"{}]+)', re.DOTALL)
+_FLAT_ARRAY = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}', re.DOTALL)
+_SPELLINGS = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
+
+# How tightly things bind. Operators that are not listed always get parentheses inside another.
+_LOOSE, _JUNCTION, _COMPARISON, _OTHER, _SUM, _PRODUCT, _TIGHT = range(7)
+_BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "%": _PRODUCT}
+_BINDING |= dict.fromkeys(("=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM"), _COMPARISON)
+
+
+def without_implicit_casts(expression: Expression) -> Expression:
+    while isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:
+        expression = expression.operand
+    return expression
+
+
+def array_elements(array: Literal) -> list[Literal] | None:
+    """The elements of a one-dimensional array literal, as literals of their own."""
+    value = array.value
+    if not array.type.endswith("[]") or not _FLAT_ARRAY.fullmatch(value):
+        return None
+    elements = []
+    for quoted, bare in _ARRAY_ELEMENT.findall(value):
+        text = bare or re.sub(r"\\(.)", r"\1", quoted, flags=re.DOTALL)
+        spelled = bare if bare == "NULL" else "'" + text.replace("'", "''") + "'"
+        elements.append(Literal(spelled, array.type[:-2]))
+    return elements
+
+
+class Quoter:
+    def __init__(self, names: Names, subqueries: Subqueries, phrases: Phrasebook) -> None:
+        self._names = names
+        self._subqueries = subqueries
+        self._phrases = phrases
+        self.scanned = ""  # The alias that the current step's columns can do without.
+
+    def sql(self, expression: Expression, within: int = _LOOSE) -> str:
+        """`within` is the least binding that needs no parentheses where the text will stand."""
+        if isinstance(expression, Column):
+            return self._names.column(expression.qualifier, expression.name, self.scanned)
+        if isinstance(expression, Literal):
+            return self.literal(expression)
+        if isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:
+            return self.sql(expression.operand, within)
+        text, binding = self._compound(expression)
+        return text if binding >= within else f"({text})"
+
+    def operand(self, expression: Expression) -> str:
+        """One side of a comparison that is told in English."""
+        if not isinstance(expression, Column | Literal):
+            resolved = self._subqueries.resolve(without_implicit_casts(expression))
+            if isinstance(resolved, SubqueryUse):
+                return self._subqueries.value(resolved)
+        return self.sql(expression, _OTHER)
+
+    def literal(self, literal: Literal) -> str:
+        text = literal.text
+        if len(text) > _LONGEST_LITERAL:
+            start, count = text[: _LONGEST_LITERAL // 4], f"{len(literal.value):,}"
+            return self._phrases.say("condition.cut_literal", start=start, count=count)
+        if literal.type in NUMBER_TYPES or literal.type.startswith("numeric("):
+            return text[1:-1] if _NUMBER.fullmatch(text) else text
+        return f"interval {text}" if literal.type.startswith("interval") else text
+
+    def listing(self, items: list[str]) -> str:
+        if len(items) <= MOST_ITEMS:
+            return ", ".join(items)
+        return self._phrases.series(items, MOST_ITEMS)
+
+    def _compound(self, expression: Expression) -> tuple[str, int]:
+        match expression:
+            case Call(name, arguments, brackets):
+                if name in ("EXISTS", "ARRAY") and len(arguments) == 1:
+                    if isinstance(use := arguments[0], SubqueryUse):
+                        return f"{name}({self._subqueries.step(use)})", _TIGHT
+                inside = self.listing([self.sql(argument) for argument in arguments])
+                return f"{name}{brackets[:1]}{inside}{brackets[1:]}", _TIGHT
+            case Operation():
+                return self._operation(expression)
+            case Junction(operator, terms):
+                return f" {operator} ".join([self.sql(t, _COMPARISON) for t in terms]), _JUNCTION
+            case Cast(operand, type):
+                inside = self.sql(operand, _TIGHT)
+                return f"CAST({inside} AS {type})" if inside[-1:] == "'" else f"{inside}::{type}", _TIGHT
+            case Prefixed(operand, "-"):
+                return f"-{self.sql(operand, _TIGHT)}".replace("--", "- -", 1), _SUM
+            case Prefixed(operand, operator):
+                return f"{operator} {self.sql(operand, _TIGHT)}", _COMPARISON
+            case Tested(operand, test):
+                return f"{self.sql(operand, _OTHER)} {test}", _COMPARISON
+            case Selection(operand, selector):
+                whole = self.sql(operand, _TIGHT)
+                field = isinstance(selector, Symbol) and not isinstance(operand, Selection)
+                return (f"({whole})" if field else whole) + self.sql(selector), _TIGHT
+            case Phrase():
+                return self._phrase(expression), _TIGHT if expression.closed else _LOOSE
+        return self._mention(expression)
+
+    def _mention(self, expression: Expression) -> tuple[str, int]:
+        resolved = self._subqueries.resolve(expression)
+        if isinstance(resolved, Symbol):
+            return resolved.text, _TIGHT
+        if isinstance(resolved, SubqueryUse):
+            return self._subqueries.value(resolved), _LOOSE
+        return self.sql(resolved), _TIGHT if isinstance(resolved, Call) else _LOOSE
+
+    def _operation(self, operation: Operation) -> tuple[str, int]:
+        binding = _BINDING.get(operation.operator, _OTHER)
+        arithmetic = binding >= _SUM
+        left = self.sql(operation.left, binding if arithmetic else _tighter(binding))
+        operator = _SPELLINGS.get(operation.operator, operation.operator)
+        if operation.quantifier:
+            return f"{left} {operator} {operation.quantifier} ({self.sql(operation.right)})", _COMPARISON
+        return f"{left} {operator} {self.sql(operation.right, _tighter(binding))}", binding
+
+    def _phrase(self, phrase: Phrase) -> str:
+        words: list[str] = []
+        before: Expression | str = ""
+        for part in phrase.parts:
+            if isinstance(part, str):
+                words.append(part)
+            elif before == "OVER" and _names_no_window(part):
+                words.pop()  # The step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
+            else:
+                fenced = before in ("WHEN", "THEN", "ELSE", "WHERE", "DISTINCT")
+                words.append(self.sql(part, _JUNCTION if fenced else _TIGHT))
+            before = part
+        return " ".join(words)
+
+
+def _tighter(binding: int) -> int:
+    return _TIGHT if binding == _OTHER else binding + 1
+
+
+def _names_no_window(window: Expression) -> bool:
+    return isinstance(window, Column) or window == Call("", [Phrase(["?"], closed=True)])

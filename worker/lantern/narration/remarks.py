@@ -1,0 +1,65 @@
+"""Short sentences after a step's count: partitions that stood out, names, pages and columns."""
+
+from lantern.narration.names import is_named
+from lantern.narration.sentence import Sentence
+from lantern.plan.tree import Node
+from lantern.quantities import in_words, share
+
+_FEWEST_FOR_OUTLIER = 4
+_NOTICEABLE_MILLISECONDS = 1
+
+
+def remarks(s: Sentence, nodes: list[Node]) -> str:
+    act, options = s.act, s.telling.options
+    told = []
+    if act.node.members and act.node.relation_name and act.node.actual_loops:
+        told += [_unread(act.node, s), _slowest(act.node, s) if options.timing else ""]
+    for node in (act.node, *act.silent):
+        if node.subplans_removed and node.inputs:
+            told.append(s.phrases.count("end.pruned_partition", node.subplans_removed))
+        if node is not act.node and node.node_type == "Subquery Scan" and is_named(node):
+            told.append(s.phrases.say("end.named", alias=s.names.quote(node.alias or "")))
+    if options.buffers:
+        told.append(_pages(nodes, s))
+    root = s.telling.plan.root
+    if options.verbose and root.output and s.telling.layout.source[root] is act:
+        told.append(s.phrases.say("end.output", values=s.keys(root.output)))
+    return "".join(told)
+
+
+def _unread(folded: Node, s: Sentence) -> str:
+    unread = [member for member in folded.members if not member.actual_loops]
+    if len(unread) == 1:
+        return s.phrases.say("end.unread_one", table=s.names.relation(unread[0]))
+    return s.phrases.say("end.unread", count=f"{len(unread):,}") if unread else ""
+
+
+def _slowest(folded: Node, s: Sentence) -> str:
+    read = [member for member in folded.members if member.actual_loops]
+    slowest = max(read, key=lambda member: member.time or 0)
+    time, total = slowest.time or 0, sum(member.time or 0 for member in read)
+    if len(read) < _FEWEST_FOR_OUTLIER or time < max(total / 2, _NOTICEABLE_MILLISECONDS):
+        return ""
+    table = s.names.relation(slowest)
+    return s.phrases.say("end.slowest", table=table, share=in_words(share(time, total)))
+
+
+def _pages(nodes: list[Node], s: Sentence) -> str:
+    """Only steps that read a table or an index: elsewhere, a subplan's pages would count twice."""
+    readers = [node for node in nodes if node.relation_name or node.index_name]
+    cached = read = 0
+    for node in readers:
+        below = [child for child in node.plans if child.parent_relationship != "InitPlan"]
+        cached += _cached(node) - sum(map(_cached, below))
+        read += _read(node) - sum(map(_read, below))
+    if cached <= 0 and read <= 0:
+        return ""
+    return s.phrases.say("end.pages", cached=f"{max(cached, 0):,}", read=f"{max(read, 0):,}")
+
+
+def _cached(node: Node) -> int:
+    return node.shared_hit_blocks + node.local_hit_blocks
+
+
+def _read(node: Node) -> int:
+    return node.shared_read_blocks + node.local_read_blocks

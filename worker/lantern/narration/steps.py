@@ -1,0 +1,88 @@
+"""Words each act as a step: auxiliaries first, then the critical operator, its label and count."""
+
+from lantern.narration.acts import Act
+from lantern.narration.counts import amount, counted_node
+from lantern.narration.headings import heading
+from lantern.narration.operators import TELLERS, flow, joins
+from lantern.narration.remarks import remarks
+from lantern.narration.sentence import Sentence, spell
+from lantern.narration.telling import Telling, nodes_of
+from lantern.plan.operators import operator_of
+from lantern.plan.tree import Node
+from lantern.report import Step
+
+
+def tell(act: Act, telling: Telling) -> Step:
+    headings = tuple([heading(block, act, telling) for block in act.opens]) if act.opens else ()
+    sentence = compose(act, telling)
+    nodes = nodes_of(act)
+    text = spell(sentence.clauses) + remarks(sentence, nodes)
+    step = Step(act.number, text, nodes, depth=act.block.depth, headings=headings)
+    if sentence.outcome is None:
+        counted = counted_node(act)
+        step.rows = counted.plan_rows if counted.rows is None and telling.options.costs else counted.rows
+    if telling.plan.other_time is not None and telling.options.timing:
+        step.time = sum([node.own_time or 0.0 for node in nodes])
+    return step
+
+
+def compose(act: Act, telling: Telling) -> Sentence:
+    s = Sentence(act, telling)
+    if act.loop is not None:
+        joins.open_loop(act.loop, s)
+    for auxiliary in act.auxiliaries:
+        start = len(s.clauses)
+        _tell_node(auxiliary, s)
+        s.add(_glue(s, start, last=auxiliary is act.auxiliaries[-1]))
+    _tell_node(act.node, s)
+    if telling.wording.retitled(operator_of(act.node)) and not s.title:
+        s.name_operator(act.node)
+    if act.loop is not None:
+        joins.close_loop(act.loop, s)
+    _label(s)
+    s.clauses += s.closing
+    _end(s)
+    return s
+
+
+def _tell_node(node: Node, s: Sentence) -> None:
+    s.telling.quoter.scanned = ""
+    tellers = TELLERS.get(s.telling.plan.source, {})
+    tellers.get(operator_of(node), flow.any_operator)(node, s)
+    if node.disabled:
+        s.detail("detail.disabled")
+
+
+def _glue(s: Sentence, start: int, last: bool) -> str:
+    if not last:
+        return "glue.comma"
+    if s.telling.wording.classic:
+        return "glue.and"
+    # A comma keeps the "and" apart from one that is inside the clause before it.
+    before = spell(s.clauses[start:])
+    crowded = len(s.act.auxiliaries) > 1 or "," in before or " and " in before
+    return "glue.comma_and" if crowded else "glue.and"
+
+
+def _label(s: Sentence) -> None:
+    wording = s.telling.wording
+    named = s.title and (not wording.classic or wording.retitled(operator_of(s.act.node)))
+    parts = [s.title, *s.details] if named else s.details
+    if parts:
+        s.add("glue.label", label=", ".join(parts))
+
+
+def _end(s: Sentence) -> None:
+    act, telling = s.act, s.telling
+    final = telling.layout.source[telling.plan.root] is act and not act.block.depth
+    if telling.wording.classic:
+        identifier = telling.identifiers[act]
+        if final:
+            s.add("end.final")
+        elif identifier != telling.names.short(act.node):
+            s.add("end.intermediate", name=identifier)
+    told = amount(act, telling) if s.outcome is None else s.outcome
+    if not told:
+        s.add("end.bare")
+    else:
+        s.add("end.result" if final and not telling.plan.analyzed else "end.count", amount=told)

@@ -1,0 +1,65 @@
+"""What all the sentences of one narration share."""
+
+from lantern.narration.acts import Act, Layout
+from lantern.narration.conditions import Conditions
+from lantern.narration.names import Names
+from lantern.narration.quoting import Quoter
+from lantern.narration.subqueries import Subqueries
+from lantern.narration.wording import Wording
+from lantern.plan.tree import Node, Plan
+from lantern.report import Options
+
+
+class Telling:
+    def __init__(self, plan: Plan, options: Options, wording: Wording) -> None:
+        self.plan = plan
+        self.options = options
+        self.wording = wording
+        self.phrases = phrases = wording.phrases
+        self.layout = Layout(plan.root, wording)
+        self.names = Names(plan, phrases, options.verbose)
+        self.subqueries = Subqueries(self.layout, phrases)
+        self.quoter = Quoter(self.names, self.subqueries, phrases)
+        self.conditions = Conditions(self.quoter, self.subqueries, phrases)
+        self.operators_told: dict[str, str] = {}  # The store's names, with EXPLAIN's.
+        self.turns: dict[str, int] = {}  # How often each operator's descriptions have been used.
+        self.identifiers = self._identifiers() if wording.classic else {}
+
+    def step(self, node: Node) -> str:
+        """The name of the step that gives a node's rows: "step 2", or the paper's T1."""
+        act = self.layout.source[node]
+        return self.identifiers.get(act) or self.phrases["input.step"] % {"number": act.number}
+
+    def is_joined(self, node: Node) -> bool:
+        """Is this a loop that has no step of its own, so that its last step stands for it?"""
+        if node.node_type != "Nested Loop":
+            return False
+        act = self.layout.source[node]
+        return act.node is not node and act.loop is not node
+
+    def follows(self, act: Act, node: Node) -> bool:
+        """Were the node's rows the last thing told before the act?"""
+        return self.layout.source[node].number == act.number - 1 and not self.is_joined(node)
+
+    def _identifiers(self) -> dict[Act, str]:
+        """As in the paper, a scan that keeps every row leaves the table's own name."""
+        identifiers = {}
+        count = 0
+        for act in self.layout.acts:
+            node = act.node
+            if node.node_type == "Seq Scan" and not node.filter and not node.members:
+                identifiers[act] = self.names.short(node)
+            else:
+                count += 1
+                identifiers[act] = self.phrases.say("input.relation", number=count)
+        return identifiers
+
+
+def nodes_of(act: Act) -> list[Node]:
+    """The plan's own nodes that an act tells, the critical one first."""
+    nodes = [act.node, *act.auxiliaries, *act.silent]
+    if act.loop:
+        nodes += [act.loop, act.cache] if act.cache else [act.loop]
+    if act.node.members:
+        return [member for node in nodes for member in node.members or (node,)]
+    return nodes

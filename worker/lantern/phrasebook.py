@@ -1,0 +1,49 @@
+"""English kept in YAML files, as templates that are quick to fill."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+_VALUE = re.compile(r"\$(\w+)\$")
+
+
+class Phrasebook(dict[str, str]):
+    """Templates by dotted key. Filling is one pass, so a value is never taken for a template."""
+
+    def say(self, key: str, /, **values: object) -> str:
+        return self[key] % values
+
+    def count(self, key: str, number: float) -> str:
+        """A number with its noun: `key` is the singular's phrase, and `key` + "s" the plural's."""
+        digits = f"{number:,.0f}"
+        return self[key if digits == "1" else key + "s"] % {"count": digits}
+
+    def series(self, items: Sequence[str], most: int = 12, joiner: str = "list.and") -> str:
+        """The list "a, b and c", cut with a count when it has more than `most` items."""
+        if len(items) < 2:
+            return "".join(items)
+        if len(items) > most:
+            shown = max(1, most - 2)
+            return self.say("list.cut", some=", ".join(items[:shown]), count=len(items) - shown)
+        return self[joiner] % {"most": ", ".join(items[:-1]), "last": items[-1]}
+
+
+def compile_template(text: str, placeholder: re.Pattern[str] = _VALUE) -> str:
+    return placeholder.sub(r"%(\1)s", text.replace("%", "%%"))
+
+
+@cache
+def load_phrases(path: Path) -> Phrasebook:
+    tree = msgspec.yaml.decode(path.read_bytes(), type=dict[str, object])
+    return Phrasebook(_flatten(tree, ""))
+
+
+def _flatten(tree: dict[str, object], prefix: str) -> Iterator[tuple[str, str]]:
+    for key, value in tree.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, compile_template(str(value))

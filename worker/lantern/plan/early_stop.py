@@ -1,0 +1,84 @@
+"""Finds the nodes that may not have been read to the end, so that nobody says "all" of them."""
+
+from lantern.plan.tree import Node, Plan
+
+# The reasons, as `Node.stops_early` holds them.
+LIMIT = "limit"  # Enough rows were found.
+MATCH = "match"  # One match, or the lack of any, settled the question.
+MERGE = "merge"  # The other side of a merge join ran out.
+
+_READ_EVERYTHING = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
+_KEEP_OUTER = ("Left", "Full", "Anti")
+_KEEP_INNER = ("Right", "Full", "Right Anti")
+
+
+def mark_early_stops(plan: Plan) -> None:
+    ctes = _mark_below(plan.root)
+    while ctes:
+        # A CTE is computed only as far as it is read, and later CTEs may read earlier ones.
+        cte = ctes.pop()
+        name = (cte.subplan_name or "")[4:]
+        readers = [n for n in plan.nodes if n.cte_name == name and n.node_type == "CTE Scan"]
+        if readers and all(reader.stops_early for reader in readers):
+            cte.stops_early = readers[0].stops_early
+        ctes += _mark_below(cte)
+
+
+def _mark_below(top: Node) -> list[Node]:
+    """Mark a tree, apart from its CTEs, which are returned."""
+    ctes = []
+    pending = [top]
+    while pending:
+        node = pending.pop()
+        if node.inputs:
+            _mark_inputs(node)
+            pending += node.inputs
+        for subplan in node.subplans:
+            if subplan.is_cte:
+                ctes.append(subplan)
+            else:
+                subplan.stops_early = MATCH if _settled_by_one_row(subplan) else ""
+                pending.append(subplan)
+    return ctes
+
+
+def _mark_inputs(node: Node) -> None:
+    kind, reason = node.node_type, node.stops_early
+    if kind in _READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
+        return
+    if node.run_condition or (kind == "Limit" and _may_be_reached(node)):
+        reason = LIMIT
+    if reason:
+        for child in node.inputs:
+            child.stops_early = reason
+    elif node.join_type and len(node.inputs) == 2:
+        _mark_sides(node, *node.inputs)
+    elif node.command and len(node.inputs) == 2:
+        # From version 18, a sorted INTERSECT or EXCEPT ends with its first input.
+        node.inputs[1].stops_early = MERGE
+
+
+def _mark_sides(join: Node, outer: Node, inner: Node) -> None:
+    if join.node_type == "Merge Join":
+        outer.stops_early = "" if join.join_type in _KEEP_OUTER else MERGE
+        inner.stops_early = "" if join.join_type in _KEEP_INNER else MERGE
+    elif join.node_type == "Nested Loop":
+        if join.inner_unique or join.join_type in ("Semi", "Anti"):
+            inner.stops_early = MATCH
+    elif inner.rows == 0 and inner.actual_loops and join.join_type not in _KEEP_OUTER:
+        outer.stops_early = MATCH  # Nothing can match an empty hash table.
+
+
+def _may_be_reached(limit: Node) -> bool:
+    if limit.facts is None:
+        return True
+    count = limit.facts.limit
+    if count is None:
+        return False
+    fell_short = limit.actual_loops == 1 and count.isdigit() and (limit.rows or 0) < int(count)
+    return not fell_short
+
+
+def _settled_by_one_row(subplan: Node) -> bool:
+    use = subplan.facts.subquery if subplan.facts else None
+    return use is None or (use.link in ("exists", "any", "all") and not use.hashed)

@@ -1,0 +1,119 @@
+"""The tree of an expression that EXPLAIN printed. Names keep their quotes, literals their text."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+
+class Expression(Struct, gc=False):
+    def children(self) -> "list[Expression]":
+        return []
+
+    def walk(self) -> "Iterator[Expression]":
+        pending: list[Expression] = [self]
+        while pending:
+            expression = pending.pop()
+            yield expression
+            pending += expression.children()[::-1]
+
+
+class Column(Expression):
+    qualifier: str  # Empty when EXPLAIN printed none.
+    name: str
+
+
+class Literal(Expression):
+    text: str  # With its quotes, if it has any.
+    type: str = ""
+
+    @property
+    def value(self) -> str:
+        return self.text[1:-1].replace("''", "'") if self.text[0] == "'" else self.text
+
+
+class Symbol(Expression):
+    """Text to repeat as it is: `$1`, `*`, `CURRENT_DATE`, or what could not be parsed."""
+
+    text: str
+
+
+class SubqueryUse(Expression):
+    name: str  # "SubPlan 1" or "InitPlan 2".
+    hashed: bool = False
+    column: int = 0  # From 1; 0 when the whole result is meant.
+
+
+class Wrapper(Expression):
+    """An expression with one operand."""
+
+    operand: Expression
+
+    def children(self) -> list[Expression]:
+        return [self.operand]
+
+
+class Cast(Wrapper):
+    type: str
+
+
+class Prefixed(Wrapper):
+    operator: str  # NOT, a sign, or the ANY or ALL around a subquery's test.
+
+
+class Tested(Wrapper):
+    test: str  # "IS NULL", "IS NOT TRUE" and the like.
+
+
+class Operation(Expression):
+    left: Expression
+    operator: str
+    right: Expression
+    quantifier: str = ""  # ANY or ALL, when `right` is an array.
+
+    def children(self) -> list[Expression]:
+        return [self.left, self.right]
+
+
+class Junction(Expression):
+    operator: str  # AND or OR.
+    terms: list[Expression]
+
+    def children(self) -> list[Expression]:
+        return self.terms
+
+
+class Call(Expression):
+    """A function call. A row or other bracketed list is one with no name."""
+
+    name: str
+    arguments: list[Expression]
+    brackets: str = "()"
+
+    def children(self) -> list[Expression]:
+        return self.arguments
+
+
+class Selection(Wrapper):
+    """A field (`.name`) or an element (`[1]`) of its operand."""
+
+    selector: Expression
+
+    def children(self) -> list[Expression]:
+        return [self.operand, self.selector]
+
+
+class Phrase(Expression):
+    """Keywords and operands whose grammar we have no need to know: CASE, FILTER, AT TIME ZONE."""
+
+    parts: list[Expression | str]
+    closed: bool = False  # It binds as tightly as a function call.
+
+    def children(self) -> list[Expression]:
+        return [part for part in self.parts if not isinstance(part, str)]
+
+
+def conjuncts(expression: Expression) -> list[Expression]:
+    """The conditions that must all hold."""
+    if isinstance(expression, Junction) and expression.operator == "AND":
+        return [part for term in expression.terms for part in conjuncts(term)]
+    return [expression]

@@ -1,0 +1,26 @@
+"""Which operator of the POEM store a node is."""
+
+from functools import lru_cache
+
+from lantern.plan.tree import Node
+
+JOINS = frozenset({"Nested Loop", "Hash Join", "Merge Join"})
+_AGGREGATES = {"Sorted": "groupaggregate", "Hashed": "hashaggregate", "Mixed": "mixedaggregate"}
+
+
+@lru_cache(maxsize=1024)
+def operator_name(spelling: str) -> str:
+    """The store's key for an operator: names ignore case and spaces."""
+    return "".join(spelling.lower().split())
+
+
+def operator_of(node: Node) -> str:
+    """The name that EXPLAIN's text format gives the node, as a key of the store."""
+    if node.strategy:
+        if node.node_type == "Aggregate":
+            return _AGGREGATES.get(node.strategy, "aggregate")
+        if node.node_type == "SetOp" and node.strategy == "Hashed":
+            return "hashsetop"
+    elif node.operation and node.node_type == "ModifyTable":
+        return operator_name(node.operation)
+    return operator_name(node.node_type)

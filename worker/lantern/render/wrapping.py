@@ -1,0 +1,50 @@
+"""Lines that are safe on a terminal and no wider than asked."""
+
+import re
+import unicodedata
+
+# Control characters, and the ones that reorder or hide the text around them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_NARROWEST = 10
+
+
+def visible(text: str) -> str:
+    """Show a control character in a name or literal as its escape, so that it cannot act."""
+    return text if text.isprintable() else _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def columns(text: str) -> int:
+    return len(text) if text.isascii() else sum(map(_character_columns, text))
+
+
+def wrap(text: str, width: int, first: str = "", rest: str = "") -> list[str]:
+    """Break at spaces; 0 is no limit. The standard textwrap takes longer than the narration."""
+    text = visible(text)
+    if not width:
+        return [first + text]
+    narrow = text.isascii()
+    lines = []
+    start, margin = 0, first
+    while True:
+        room = max(width - len(margin), _NARROWEST)
+        end = start + (room if narrow else _fitting(text[start : start + room], room))
+        if end >= len(text):
+            lines.append(margin + text[start:])
+            return lines
+        space = text.rfind(" ", start + 1, end + 1)
+        lines.append(margin + text[start : end if space < 0 else space])
+        start, margin = end if space < 0 else space + 1, rest
+
+
+def _fitting(text: str, room: int) -> int:
+    for count, character in enumerate(text):
+        room -= _character_columns(character)
+        if room < 0:
+            return count
+    return len(text)
+
+
+def _character_columns(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
