@@ -182,7 +182,9 @@ class Conditions:
         subjects = [self._quoter.operand(term.left) for term in direct]
         if quantifier == "ANY" and [t.operator for t in direct] == ["="] * len(terms):
             subject = subjects[0] if len(terms) == 1 else f"({', '.join(subjects)})"
-            return say("subquery.among" if holds else "subquery.not_among", subject=subject, step=step)
+            return say(
+                "subquery.among" if holds else "subquery.not_among", subject=subject, step=step
+            )
         if not holds:
             return None
         if len(direct) == len(terms) == 1 and direct[0].operator in _MIRRORED:

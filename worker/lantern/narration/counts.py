@@ -79,7 +79,11 @@ def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
     if body is not None and loops != body.actual_loops and not node.members:
         key = "count.one_run" if loops == 1 else "count.runs"
         return phrases.say(key, amount=told, count=f"{loops:,.0f}")
-    if rows and (loops > 1 or act.loop is not None) and not (act.loop and act.node.actual_loops == 1):
+    if (
+        rows
+        and (loops > 1 or act.loop is not None)
+        and not (act.loop and act.node.actual_loops == 1)
+    ):
         return phrases["count.in_all"] % {"amount": told}
     return told
 
@@ -94,7 +98,9 @@ def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> s
     if examined > rows:
         kept = f"{rows:,.0f}" if rows else phrases["count.none_of"]
         return phrases["count.part"] % {"count": kept, "whole": phrases.count(unit, examined)}
-    return phrases.count(unit, rows) if rows else phrases.say(unit + "s", count=phrases["count.none"])
+    return (
+        phrases.count(unit, rows) if rows else phrases.say(unit + "s", count=phrases["count.none"])
+    )
 
 
 def _with_outlier(told: str, folded: Node, telling: Telling) -> str:

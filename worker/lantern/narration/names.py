@@ -26,7 +26,9 @@ class Names:
         self._scans = scans = [node for node in plan.nodes if node.alias]
         self._readings = Counter([node.relation_name for node in scans])
         self._families = {
-            node.alias: node.facts.parent.alias for node in scans if node.facts and node.facts.parent
+            node.alias: node.facts.parent.alias
+            for node in scans
+            if node.facts and node.facts.parent
         }
         aliases = {self._families.get(node.alias, node.alias) for node in scans}
         self._sole = self.quote(aliases.pop() or "") if len(aliases) == 1 else ""
@@ -108,7 +110,9 @@ class Names:
             names = say("table.as", names=names, alias=self.quote(family_alias(node)))
         if parent is None:
             return say("table.alike", count=f"{count:,}", names=names)
-        key = "some_partitions" if not whole else "all_partitions" if count > 2 else "both_partitions"
+        key = (
+            "some_partitions" if not whole else "all_partitions" if count > 2 else "both_partitions"
+        )
         return say(
             f"table.{key}" if parent.partitioned else "table.children",
             count=f"{count:,}",

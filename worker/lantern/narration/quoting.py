@@ -113,7 +113,9 @@ class Quoter:
                 return f" {operator} ".join([self.sql(t, _COMPARISON) for t in terms]), _JUNCTION
             case Cast(operand, type):
                 inside = self.sql(operand, _TIGHT)
-                return f"CAST({inside} AS {type})" if inside[-1:] == "'" else f"{inside}::{type}", _TIGHT
+                return f"CAST({inside} AS {type})" if inside[
+                    -1:
+                ] == "'" else f"{inside}::{type}", _TIGHT
             case Prefixed(operand, "-"):
                 return f"-{self.sql(operand, _TIGHT)}".replace("--", "- -", 1), _SUM
             case Prefixed(operand, operator):
@@ -142,7 +144,10 @@ class Quoter:
         left = self.sql(operation.left, binding if arithmetic else _tighter(binding))
         operator = _SPELLINGS.get(operation.operator, operation.operator)
         if operation.quantifier:
-            return f"{left} {operator} {operation.quantifier} ({self.sql(operation.right)})", _COMPARISON
+            return (
+                f"{left} {operator} {operation.quantifier} ({self.sql(operation.right)})",
+                _COMPARISON,
+            )
         return f"{left} {operator} {self.sql(operation.right, _tighter(binding))}", binding
 
     def _phrase(self, phrase: Phrase) -> str:

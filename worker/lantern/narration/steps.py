@@ -20,7 +20,9 @@ def tell(act: Act, telling: Telling) -> Step:
     step = Step(act.number, text, nodes, depth=act.block.depth, headings=headings)
     if sentence.outcome is None:
         counted = counted_node(act)
-        step.rows = counted.plan_rows if counted.rows is None and telling.options.costs else counted.rows
+        step.rows = (
+            counted.plan_rows if counted.rows is None and telling.options.costs else counted.rows
+        )
     if telling.plan.other_time is not None and telling.options.timing:
         step.time = sum([node.own_time or 0.0 for node in nodes])
     return step

@@ -72,7 +72,9 @@ class Wording:
         operator = self.operators[name]
         shape = replace(operator, cond=operator.cond and "cond" in slots)
         return tuple(
-            self._with_rest(self._fill_absent(self._complete(text, shape, slots), slots), name, slots)
+            self._with_rest(
+                self._fill_absent(self._complete(text, shape, slots), slots), name, slots
+            )
             for text in self._descriptions(operator)
         )
 

@@ -67,7 +67,9 @@ def _reclaim(init_plan: Node, plan: Plan) -> float:
     owner = init_plan.parent or plan.root
     hosts = [node for node in owner.walk() if node.own_time]
     # A Gather works out the value before it starts the workers that use it.
-    users = [_gather_above(n) if init_plan.processes == 1 else n for n in users_of(init_plan, hosts)]
+    users = [
+        _gather_above(n) if init_plan.processes == 1 else n for n in users_of(init_plan, hosts)
+    ]
     missing = _take(missing, users)
     if init_plan.node_type == "ModifyTable":
         # A writing CTE is run to its end after the main plan has finished.

@@ -40,7 +40,7 @@ class Node(Record):
     """One operator. Sizes are in kilobytes and times in milliseconds."""
 
     node_type: str
-    plans: list["Node"] = []  # noqa: RUF012 - msgspec makes a new list for each node
+    plans: list["Node"] = []
     parent_relationship: str | None = None
     subplan_name: str | None = None
     parallel_aware: bool = False
@@ -174,6 +174,11 @@ class Node(Record):
         rare = (self.one_time_filter, self.recheck_cond, self.tid_cond, self.run_condition)
         return [test for test in (*tests, *rare, self.order_by) if test]
 
+    def runs(self) -> "list[Node | Worker]":
+        """Everyone who reported on memory and disk: each alike node, and each parallel worker."""
+        nodes = self.members or (self,)
+        return [*nodes, *(worker for node in nodes for worker in node.workers)]
+
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order EXPLAIN prints them."""
         pending = [self]
@@ -193,7 +198,7 @@ class Trigger(Record):
 
 class Jit(Record):
     functions: int = 0
-    timing: dict[str, Any] = {}  # noqa: RUF012 - msgspec makes a new dict for each plan
+    timing: dict[str, Any] = {}
 
 
 class Runs(Struct):
@@ -221,7 +226,7 @@ class Plan(Record):
     showplan: Statement | None = None
 
     # Worked out by `lantern.plan.measure`.
-    nodes: list[Node] = []  # noqa: RUF012 - msgspec makes a new list for each plan
+    nodes: list[Node] = []
     other_time: float | None = None  # Execution time that belongs to no node.
 
     @property

@@ -42,7 +42,9 @@ def outside(report: Report) -> str | None:
 
 def _steps(report: Report, width: int) -> list[str]:
     timed = report.other_time is not None
-    total = (report.other_time or 0) + sum([step.time or 0 for step in report.steps]) if timed else 0
+    total = (
+        (report.other_time or 0) + sum([step.time or 0 for step in report.steps]) if timed else 0
+    )
     room = max(width - _TIME_COLUMNS, 1) if timed and width else width
     told = [_beside(PHRASES["title"], PHRASES["time"], PHRASES["share"], room)] if timed else []
     for step in report.steps:

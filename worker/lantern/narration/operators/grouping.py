@@ -50,8 +50,7 @@ def groups(node: Node, s: Sentence) -> None:
         s.add("group.computing", values=values(outputs, s))
     if node.filter:
         s.add("group.having", cond=s.english(node.filter))
-    members = node.members or (node,)
-    if spilled := sum(part.disk_usage for member in members for part in (member, *member.workers)):
+    if spilled := sum(run.disk_usage for run in node.runs()):
         s.detail("detail.spilled", size=size(spilled))
 
 
@@ -135,7 +134,9 @@ def _grouping_sets(node: Node, s: Sentence) -> str:
     sets.sort(key=len, reverse=True)
     if len(sets) > 3 and sets == [sets[0][:length] for length in range(len(sets[0]), -1, -1)]:
         return s.phrases.say("group.rollup", keys=s.keys(sets[0]))
-    told = [s.phrases.say("group.by", keys=s.keys(k)) if k else s.phrases["group.total"] for k in sets]
+    told = [
+        s.phrases.say("group.by", keys=s.keys(k)) if k else s.phrases["group.total"] for k in sets
+    ]
     if len(told) > 8:
         told[6:] = [s.phrases.say("group.more_sets", count=f"{len(told) - 6:,}")]
     return s.phrases.say("group.sets", sets="; ".join(told))

@@ -103,7 +103,12 @@ def title(join: Node, telling: Telling) -> str:
 def _sides(node: Node, s: Sentence) -> dict[str, str]:
     if len(node.inputs) == 2:
         outer, inner = node.inputs
-        return {"R2": s.rows(outer), "each2": s.each(outer), "R1": s.rows(inner), "each1": s.each(inner)}
+        return {
+            "R2": s.rows(outer),
+            "each2": s.each(outer),
+            "R1": s.rows(inner),
+            "each1": s.each(inner),
+        }
     missing = s.phrases["input.missing"]
     known = s.rows(node.inputs[0]) if node.inputs else missing
     return {"R2": known, "each2": known, "R1": missing, "each1": missing}

@@ -23,7 +23,7 @@ def sort(node: Node, s: Sentence) -> None:
         s.add("sort.presorted", keys=s.keys(node.presorted_key))
         s.details.append(s.telling.wording.title("incrementalsort"))
     if node.actual_loops:
-        runs = [run for member in node.members or (node,) for run in (member, *member.workers)]
+        runs = node.runs()
         if any(run.sort_method == "top-N heapsort" for run in runs):
             s.detail("detail.top")
         if disk := sum(run.sort_space_used for run in runs if run.sort_space_type == "Disk"):

@@ -68,7 +68,7 @@ def bitmap_heap(node: Node, s: Sentence) -> None:
     # The recheck repeats the index conditions, unless a partial index's predicate stood for one.
     if node.recheck_cond and not _is_repeated(node.recheck_cond, searches):
         s.add("scan.recheck", cond=s.english(node.recheck_cond))
-    if lossy := sum(member.lossy_heap_blocks for member in node.members or (node,)):
+    if lossy := sum(run.lossy_heap_blocks for run in node.runs()):
         s.detail("detail.lossy", count=f"{lossy:,}")
     _finish(node, s, narrowed=True)
 

@@ -33,7 +33,9 @@ def _on_conflict(node: Node, s: Sentence, columns: tuple[str, ...]) -> None:
     listed = s.phrases.series(indexes, joiner="list.or")
     on = s.phrases.say("write.conflict", indexes=listed) if indexes else ""
     action = node.conflict_resolution or ""
-    s.close_with(f"write.{action if action in ('NOTHING', 'UPDATE') else 'other'}", on=on, action=action)
+    s.close_with(
+        f"write.{action if action in ('NOTHING', 'UPDATE') else 'other'}", on=on, action=action
+    )
     if columns:
         s.close_with("write.setting", columns=s.phrases.series(columns))
     if node.conflict_filter:
