@@ -10,7 +10,7 @@ from lantern.cli.messages import show_error
 from lantern.errors import LanternError
 
 # The module `lantern.cli.NAME` holds a click command in the variable NAME.
-COMMANDS: tuple[str, ...] = ()
+COMMANDS: tuple[str, ...] = ("pool",)
 
 
 class _LazyGroup(click.Group):

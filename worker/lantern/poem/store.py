@@ -39,6 +39,10 @@ class Store:
             self._sources[source] = {name: it for name, it in merged.items() if it is not None}
         return self._sources[source]
 
+    def sources(self) -> list[str]:
+        added = (source for source, _, new in self._changes if new is not None)
+        return sorted({*builtin_sources(), *added})
+
 
 def builtin_sources() -> list[str]:
     return sorted(path.stem for path in BUILTIN_FOLDER.glob("*.yaml"))

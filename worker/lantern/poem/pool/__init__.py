@@ -1,0 +1,1 @@
+"""POOL, the language that reads and edits the store, compiled to parameterised SQL."""
