@@ -161,12 +161,12 @@ class Conditions:
         match condition:
             case Call("EXISTS", [SubqueryUse() as use]):
                 return say("subquery.exists" if holds else "subquery.not_exists", step=step(use))
-            case SubqueryUse():
+            case SubqueryUse(column=0):
                 return say("subquery.holds" if holds else "subquery.fails", step=step(condition))
             case Prefixed(test, "ANY" | "ALL" as quantifier):
                 return self._quantified(test, quantifier, holds)
-            case Column() | Call():
-                subject = self._quoter.sql(condition)
+            case Column() | Call() | SubqueryUse():
+                subject = self._quoter.value(condition)
                 return say("condition.is_true" if holds else "condition.is_false", subject=subject)
         return None
 

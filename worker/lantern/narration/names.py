@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from lantern.narration.acts import Layout
 from lantern.phrasebook import Phrasebook
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node, Plan
@@ -19,7 +20,7 @@ def is_named(scan: Node) -> bool:
 
 
 class Names:
-    def __init__(self, plan: Plan, phrases: Phrasebook, verbose: bool) -> None:
+    def __init__(self, plan: Plan, layout: Layout, phrases: Phrasebook, verbose: bool) -> None:
         self._phrases = phrases
         self._quotes = plan.source == "pg"
         self._verbose = verbose
@@ -30,6 +31,10 @@ class Names:
             for node in scans
             if node.facts and node.facts.parent
         }
+        for folded in layout.source:
+            if folded.members and folded.alias:
+                family = family_alias(folded)
+                self._families.update({member.alias: family for member in folded.members})
         aliases = {self._families.get(node.alias, node.alias) for node in scans}
         self._sole = self.quote(aliases.pop() or "") if len(aliases) == 1 else ""
         self._bare: dict[str, str] = {}  # Whose column each unqualified name has meant so far.

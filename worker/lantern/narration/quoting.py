@@ -79,11 +79,15 @@ class Quoter:
 
     def operand(self, expression: Expression) -> str:
         """One side of a comparison that is told in English."""
+        return self.value(expression, _OTHER)
+
+    def value(self, expression: Expression, within: int = _LOOSE) -> str:
+        """An expression that stands in a sentence, where a subquery's name needs no brackets."""
         if not isinstance(expression, Column | Literal):
             resolved = self._subqueries.resolve(without_implicit_casts(expression))
             if isinstance(resolved, SubqueryUse):
                 return self._subqueries.value(resolved)
-        return self.sql(expression, _OTHER)
+        return self.sql(expression, within)
 
     def literal(self, literal: Literal) -> str:
         text = literal.text

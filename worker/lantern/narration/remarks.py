@@ -19,6 +19,8 @@ def remarks(s: Sentence, nodes: list[Node]) -> str:
             told.append(s.phrases.count("end.pruned_partition", node.subplans_removed))
         if node is not act.node and node.node_type == "Subquery Scan" and is_named(node):
             told.append(s.phrases.say("end.named", alias=s.names.quote(node.alias or "")))
+    if any([node.disabled for node in nodes]):
+        told.append(s.phrases["end.disabled"])
     if options.buffers:
         told.append(_pages(nodes, s))
     root = s.telling.plan.root

@@ -59,7 +59,7 @@ class Sentence:
 
     def keys(self, texts: tuple[str, ...]) -> str:
         quoter = self.telling.quoter
-        return self.phrases.series([quoter.operand(parse(text)) for text in texts])
+        return self.phrases.series([quoter.value(parse(text)) for text in texts])
 
     def is_folded(self, node: Node) -> bool:
         return node in self.act.auxiliaries

@@ -30,6 +30,8 @@ def tell(act: Act, telling: Telling) -> Step:
 
 def compose(act: Act, telling: Telling) -> Sentence:
     s = Sentence(act, telling)
+    if (act.loop or act.node).members and not (act.loop or act.node).relation_name:
+        s.add("glue.by_partition" if act.node.facts else "glue.by_table")
     if act.loop is not None:
         joins.open_loop(act.loop, s)
     for auxiliary in act.auxiliaries:
@@ -51,8 +53,6 @@ def _tell_node(node: Node, s: Sentence) -> None:
     s.telling.quoter.scanned = ""
     tellers = TELLERS.get(s.telling.plan.source, {})
     tellers.get(operator_of(node), flow.any_operator)(node, s)
-    if node.disabled:
-        s.detail("detail.disabled")
 
 
 def _glue(s: Sentence, start: int, last: bool) -> str:

@@ -17,7 +17,7 @@ class Telling:
         self.wording = wording
         self.phrases = phrases = wording.phrases
         self.layout = Layout(plan.root, wording)
-        self.names = Names(plan, phrases, options.verbose)
+        self.names = Names(plan, self.layout, phrases, options.verbose)
         self.subqueries = Subqueries(self.layout, phrases)
         self.quoter = Quoter(self.names, self.subqueries, phrases)
         self.conditions = Conditions(self.quoter, self.subqueries, phrases)

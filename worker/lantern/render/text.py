@@ -53,17 +53,17 @@ def _steps(report: Report, width: int) -> list[str]:
             told += wrap(heading.text, room, margin, margin)
         number = f"{_INDENT * min(step.depth, _DEEPEST)}{step.number}. "
         paragraph = wrap(step.text, room, number, " " * len(number))
-        if step.time is not None:
+        if step.time is not None and step.nodes[0].actual_loops:
             paragraph[0] = _timed(paragraph[0], step.time, total, room)
         told += paragraph
     if timed and (text := outside(report)):
-        paragraph = wrap(text, room)
+        paragraph = wrap(text, room, _INDENT, _INDENT)
         told += [_timed(paragraph[0], report.other_time or 0, total, room), *paragraph[1:]]
     return told
 
 
 def _timed(line: str, time: float, total: float, room: int) -> str:
-    return _beside(line, duration(time), share(time, total), room) if time else line
+    return _beside(line, duration(time), share(time, total), room)
 
 
 def _beside(line: str, time: str, part: str, room: int) -> str:

@@ -62,7 +62,8 @@ def close_loop(join: Node, s: Sentence) -> None:
         s.details.insert(0, s.title)
     if inner.actual_loops:
         unit = "detail.lookup" if inner.node_type in _LOOKUPS else "detail.scan"
-        s.details.append(s.phrases.count(unit, inner.actual_loops))
+        if inner.actual_loops > 1 or cache is not None:
+            s.details.append(s.phrases.count(unit, inner.actual_loops))
         if cache is not None:
             _cache_hits(cache, s)
         if inner.removed and not inner.rounded:

@@ -33,14 +33,12 @@ def sort(node: Node, s: Sentence) -> None:
 def unique(node: Node, s: Sentence) -> None:
     slots = s.sole_input(node)
     keys = node.facts.keys if node.facts else ()
-    child = node.inputs[0] if node.inputs else node
+    near = slots["R1"] == s.phrases["input.them"]
     # DISTINCT ON compares fewer columns than it keeps, and so drops rows that are not equal.
     if keys and len(keys) < len(set(node.output)):
-        s.describe(node, "first", slots | {"keys": s.keys(keys)})
-    elif node.facts is None and node.output != child.sort_key and len(child.sort_key) > 1:
-        s.describe(node, "leading", slots)
+        s.describe(node, "first_previous" if near else "first", slots | {"keys": s.keys(keys)})
     else:
-        s.describe(node, "previous" if slots["R1"] == s.phrases["input.them"] else "", slots)
+        s.describe(node, "previous" if near else "", slots)
 
 
 def limit(node: Node, s: Sentence) -> None:
@@ -70,11 +68,11 @@ def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:
     for key in keys:
         if key.endswith(("DESC", "FIRST", "LAST")) and (parts := _DIRECTION.fullmatch(key)):
             how = ", ".join([s.phrases[f"sort.{word}"] for word in parts.groups()[1:] if word])
-            value = s.telling.quoter.operand(parse(parts[1]))
+            value = s.telling.quoter.value(parse(parts[1]))
             told.append(s.phrases.say("sort.key", key=value, how=how) if how else value)
             directed = True
         else:
-            told.append(s.telling.quoter.operand(parse(key)))
+            told.append(s.telling.quoter.value(parse(key)))
     if directed and len(told) <= _MOST_KEYS:
         return s.phrases["sort.then"].join(told)
     return s.phrases.series(told, _MOST_KEYS)

@@ -3,7 +3,7 @@
 from lantern.narration.names import is_named
 from lantern.narration.operators.flow import any_operator
 from lantern.narration.sentence import Sentence
-from lantern.plan.early_stop import MATCH
+from lantern.plan.early_stop import LIMIT
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_name
 from lantern.plan.tree import Node
@@ -34,7 +34,7 @@ def index(node: Node, s: Sentence) -> None:
     s.name_operator(node)
     if node.order_by:
         s.add("scan.ordered", keys=s.keys((node.order_by,)))
-    if node.stops_early and not (node.index_cond and node.stops_early == MATCH):
+    if _is_cut_short(node, s):
         s.add("scan.early_more")
     if node.scan_direction == "Backward":
         s.detail("detail.backward")
@@ -47,8 +47,8 @@ def bitmap_index(node: Node, s: Sentence) -> None:
     table = node.parent
     while table is not None and not table.alias:
         table = table.parent
-    s.telling.quoter.scanned = s.names.quote(table.alias or "") if table else ""
-    slots = {"index": _index(node, s)}
+    name = _table(table, s) if table else s.phrases["table.unnamed"]
+    slots = {"R1": name, "index": _index(node, s)}
     if node.index_cond:
         slots["cond"] = s.english(node.index_cond)
     s.describe(node, "" if node.index_cond else "whole", slots)
@@ -150,6 +150,15 @@ def _table(node: Node, s: Sentence) -> str:
 def _index(node: Node, s: Sentence) -> str:
     name = s.names.quote(node.index_name or "")
     return s.phrases.say("table.indexes", index=name) if node.members else name
+
+
+def _is_cut_short(scan: Node, s: Sentence) -> bool:
+    """An index scan claims no "all", so say it stops only where the count would mislead."""
+    if not scan.stops_early or s.act.loop:
+        return False
+    if scan.stops_early == LIMIT:
+        return (scan.plan_rows or 2) > 1
+    return scan.actual_loops == 1 and 2 * (scan.rows or 0) < (scan.plan_rows or 0)
 
 
 def _is_repeated(recheck: str, searches: list[Node]) -> bool:

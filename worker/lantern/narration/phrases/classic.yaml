@@ -2,7 +2,6 @@
 
 variant:
   sort.implied: sort $R1$
-  bitmapindexscan.whole: perform bitmap index scan on index $index$
   result.constants: compute a row of constants
   result.row: compute one row
   result.empty: produce no rows

@@ -7,8 +7,8 @@ variant:
   seqscan.early: read $R1$
   indexscan.whole: read $R1$ through the index $index$
   indexonlyscan.whole: read $R1$ from the index $index$
-  bitmapindexscan.whole: mark all the rows that the index $index$ lists
-  bitmapheapscan.marked: fetch them from $R1$
+  bitmapindexscan.whole: mark the rows of $R1$ that the index $index$ lists
+  bitmapheapscan.marked: fetch them in table order
   foreignscan.work: have the foreign source work out $R1$
   foreignscan.write: have the foreign source change $R1$ directly
   customscan.alone: run an extension's own operator
@@ -16,7 +16,7 @@ variant:
   result.row: make one row, without reading a table
   result.subquery: take $values$
   result.empty: produce no rows, since the planner found that none can qualify
-  result.pass: pass on $R1$
+  result.pass: pass $R1$ on
   result.project: work out the output columns for $each1$
   nestedloop.all: pair $each2$ with $each1$
   nestedloop.own: pair $each2$ with the rows that $R1$ gave for it
@@ -27,7 +27,7 @@ variant:
   subqueryscan.unnamed: take $R1$
   mergejoin.all: pair $each2$ with $each1$
   aggregate.count: count $R1$
-  aggregate.some: aggregate $R1$ into one row
+  aggregate.some: aggregate $R1$
   aggregate.sets: group $R1$ in several ways at once $keys$
   aggregate.final: combine $R1$ into $values$
   groupaggregate.sorted: group equal keys
@@ -45,7 +45,7 @@ variant:
   windowagg.some: compute window functions for $each1$
   unique.previous: remove duplicates
   unique.first: of $R1$, keep only the first for each value of $keys$
-  unique.leading: of $R1$, keep only the first of each run with equal keys
+  unique.first_previous: keep only the first row for each value of $keys$
   sort.implied: sort $R1$
   append.partitions: put together $R1$ from all of those partitions
   mergeappend.partitions: merge $R1$ from all of those partitions, keeping them in order of $keys$
@@ -73,6 +73,8 @@ rest:
   absent: (none)
 
 glue:
+  by_partition: "partition by partition, "
+  by_table: "table by table, "
   and: " and "
   comma: ", "
   comma_and: ", and "
@@ -193,7 +195,7 @@ limit:
   skip_keep: skip the first $offset$ and keep the next $count$
 
 flow:
-  once: ", but only if $cond$, which is tested once beforehand"
+  once: ", but only if $cond$ (tested once, beforehand)"
   fed: ", fed by $inputs$"
   pruned_all: ", as every partition was ruled out when execution started"
   processes: the $count$ processes
@@ -238,7 +240,6 @@ detail:
   batches: $count$ batches, using disk
   spilled: used $size$ of disk
   shared_hash: one table shared by the processes
-  disabled: used although a setting discourages it
   asynchronous: asynchronous
 
 count:
@@ -270,6 +271,7 @@ end:
   named: " Later steps call this $alias$."
   pruned_partition: " Another partition was ruled out when execution started."
   pruned_partitions: " Another $count$ partitions were ruled out when execution started."
+  disabled: " The planner chose this although a setting discourages it."
   unread: " $count$ of them were never read."
   unread_one: " One of them, $table$, was never read."
   slowest: " $table$ took $share$ of the time."

@@ -34,8 +34,8 @@ bitmapindexscan:
   cond: true
   targets: [bitmapheapscan]
   defn: Searches an index and notes where the matching rows lie in the table, without fetching them yet.
-  plain: [use the index $index$ to mark the rows where $cond$]
-  classic: [perform bitmap index scan on index $index$ on condition $cond$]
+  plain: [use the index $index$ to mark the rows of $R1$ where $cond$]
+  classic: [perform bitmap index scan]
 bitmapand:
   alias: bitmap AND
   type: unary
