@@ -1,0 +1,253 @@
+/*
+ * capture.c
+ *		Hooks that see each plan of a narrated EXPLAIN go by, and print it for
+ *		the worker while its executor state is still there.
+ */
+#include "postgres.h"
+
+#include "commands/prepare.h"
+#include "executor/executor.h"
+#include "storage/bufmgr.h"
+#include "utils/memutils.h"
+
+#include "lantern.h"
+
+/* A plan that EXPLAIN would have printed at `offset` of its output. */
+typedef struct UnprintedPlan
+{
+	PlannedStmt *plan;
+	ParamListInfo params;
+	QueryEnvironment *environment;
+	ExplainState es;
+	int			offset;
+} UnprintedPlan;
+
+Capture    *current_capture = NULL;
+
+static ExplainOneQuery_hook_type next_explain_hook;
+static ExecutorStart_hook_type next_start_hook;
+static ExecutorEnd_hook_type next_end_hook;
+
+static CachedPlanSource *
+explained_prepared_statement(ExplainStmt *stmt)
+{
+	Node	   *utility = castNode(Query, stmt->query)->utilityStmt;
+	PreparedStatement *prepared = NULL;
+
+	if (utility && IsA(utility, CreateTableAsStmt))
+		utility = castNode(Query, ((CreateTableAsStmt *) utility)->query)->utilityStmt;
+	if (utility && IsA(utility, ExecuteStmt))
+		prepared = FetchPreparedStatement(((ExecuteStmt *) utility)->name, false);
+	return prepared ? prepared->plansource : NULL;
+}
+
+Capture *
+create_capture(ExplainStmt *stmt, const char *query_string, const NarrateOptions *options)
+{
+	MemoryContext context = AllocSetContextCreate(CurrentMemoryContext, "Lantern narration",
+												  ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(context);
+	Capture    *capture = palloc0(sizeof(Capture));
+
+	capture->context = context;
+	capture->options = options;
+	capture->query_string = query_string;
+	capture->prepared = explained_prepared_statement(stmt);
+	capture->source_text = capture->prepared ? capture->prepared->query_string : query_string;
+	initStringInfo(&capture->json);
+	appendStringInfoString(&capture->json, "{\"plans\":[");
+
+	MemoryContextSwitchTo(caller);
+	return capture;
+}
+
+/*
+ * Functions, triggers and constant folding run statements of their own, but
+ * each with its own copy of its text.
+ */
+static bool
+is_captured(QueryDesc *query)
+{
+	return current_capture && query->sourceText == current_capture->source_text;
+}
+
+/* Do some of our work on the plan in hand, and keep the time that it took. */
+static bool
+attempt_on_plan(void (*action) (void *), QueryDesc *query, const char *what)
+{
+	CapturedPlan *plan = llast(current_capture->plans);
+	MemoryContext caller = MemoryContextSwitchTo(current_capture->context);
+	instr_time	start;
+	instr_time	duration;
+	bool		done;
+
+	INSTR_TIME_SET_CURRENT(start);
+	done = attempt(action, query, what);
+	INSTR_TIME_SET_CURRENT(duration);
+	INSTR_TIME_SUBTRACT(duration, start);
+	plan->overhead += INSTR_TIME_GET_MILLISEC(duration);
+
+	MemoryContextSwitchTo(caller);
+	return done;
+}
+
+/* EXPLAIN EXECUTE does not pass through the ExplainOneQuery hook. */
+static PlannerInput
+prepared_input(Capture *capture, QueryDesc *query)
+{
+	CachedPlanSource *source = capture->prepared;
+	bool		generic = source->gplan &&
+		list_member_ptr(source->gplan->stmt_list, query->plannedstmt);
+	PlannerInput input = {NULL, source->cursor_options, generic ? NULL : query->params};
+	int			remaining = list_length(capture->plans);
+	ListCell   *cell;
+
+	foreach(cell, source->query_list)
+		if (lfirst_node(Query, cell)->commandType != CMD_UTILITY && --remaining == 0)
+			input.query = lfirst(cell);
+	return input;
+}
+
+static void
+capture_alternatives(void *query)
+{
+	Capture    *capture = current_capture;
+	PlannerInput input = capture->prepared ? prepared_input(capture, query) : capture->input;
+	CapturedPlan *plan = llast(capture->plans);
+
+	if (input.query == NULL)
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("another extension has taken over planning for EXPLAIN")));
+	plan->alternatives = plan_alternatives(query, &input, capture->options->generic);
+}
+
+static void
+capture_plan(void *query)
+{
+	const NarrateOptions *options = current_capture->options;
+	CapturedPlan *plan = llast(current_capture->plans);
+	StringInfo	out = &current_capture->json;
+
+	appendStringInfoString(out, list_length(current_capture->plans) > 1 ? ",{" : "{");
+	append_plan(out, query, options->analyze, options->analyze && options->timing);
+	if (plan->alternatives)
+		appendStringInfo(out, ",\"alternatives\":%s", plan->alternatives);
+	appendStringInfoChar(out, '}');
+}
+
+static void
+start_hook(QueryDesc *query, int eflags)
+{
+	bool		captured = is_captured(query);
+
+	/* Time spent waiting for the disk is counted with the buffers. */
+	if (captured && track_io_timing && (query->instrument_options & INSTRUMENT_TIMER))
+		query->instrument_options |= INSTRUMENT_BUFFERS;
+
+	(next_start_hook ? next_start_hook : standard_ExecutorStart) (query, eflags);
+
+	if (captured)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(current_capture->context);
+
+		current_capture->plans = lappend(current_capture->plans, palloc0(sizeof(CapturedPlan)));
+		MemoryContextSwitchTo(caller);
+
+		/* Privileges have been checked by now, and nothing has run yet. */
+		if (current_capture->options->alternatives && !current_capture->failed)
+			attempt_on_plan(capture_alternatives, query, "plan the alternatives");
+	}
+}
+
+static void
+end_hook(QueryDesc *query)
+{
+	if (is_captured(query) && current_capture->plans && !current_capture->failed)
+		current_capture->failed = !attempt_on_plan(capture_plan, query, "narrate the plan");
+
+	(next_end_hook ? next_end_hook : standard_ExecutorEnd) (query);
+}
+
+/*
+ * Printing costs as much as planning a simple query. When the user is not to
+ * see PostgreSQL's print and nothing runs, it can wait until narration fails.
+ */
+static bool
+can_leave_unprinted(const NarrateOptions *options)
+{
+	return !next_explain_hook && !options->analyze && !options->json && !options->plan &&
+		!options->measures_planning;
+}
+
+static void
+capture_unprinted(PlannedStmt *plan, ExplainState *es, ParamListInfo params,
+				  QueryEnvironment *environment)
+{
+	Capture    *capture = current_capture;
+	UnprintedPlan *unprinted = palloc(sizeof(UnprintedPlan));
+
+	*unprinted = (UnprintedPlan)
+	{
+		plan, params, environment, *es, es->str->len
+	};
+	capture->unprinted = lappend(capture->unprinted, unprinted);
+
+	end_without_running(start_without_running(plan, capture->source_text, params,
+											  environment, capture->options->generic));
+}
+
+/* EXPLAIN's output as it would have been without capture_unprinted(). */
+char *
+with_unprinted_plans(Capture *capture, char *explained)
+{
+	StringInfo	whole = makeStringInfo();
+	int			copied = 0;
+	ListCell   *cell;
+
+	foreach(cell, capture->unprinted)
+	{
+		UnprintedPlan *unprinted = lfirst(cell);
+
+		appendBinaryStringInfo(whole, explained + copied, unprinted->offset - copied);
+		copied = unprinted->offset;
+		unprinted->es.str = whole;
+		explain_planned(unprinted->plan, &unprinted->es, capture->query_string,
+						unprinted->params, unprinted->environment);
+	}
+	appendStringInfoString(whole, explained + copied);
+	return whole->data;
+}
+
+static void
+explain_hook(Query *query, int cursor_options, IntoClause *into, ExplainState *es,
+			 const char *query_string, ParamListInfo params, QueryEnvironment *environment)
+{
+	Capture    *capture = current_capture;
+	bool		captured = capture && query_string == capture->source_text;
+
+	/* The planner scribbles on its input. */
+	if (captured && capture->options->alternatives)
+		capture->input = (PlannerInput)
+	{
+		copyObject(query), cursor_options, params
+	};
+
+	if (captured && can_leave_unprinted(capture->options))
+		capture_unprinted(pg_plan_query(query, query_string, cursor_options, params),
+						  es, params, environment);
+	else
+		(next_explain_hook ? next_explain_hook : plan_and_explain)
+			(query, cursor_options, into, es, query_string, params, environment);
+}
+
+void
+install_capture_hooks(void)
+{
+	next_explain_hook = ExplainOneQuery_hook;
+	ExplainOneQuery_hook = explain_hook;
+	next_start_hook = ExecutorStart_hook;
+	ExecutorStart_hook = start_hook;
+	next_end_hook = ExecutorEnd_hook;
+	ExecutorEnd_hook = end_hook;
+}

@@ -1,0 +1,168 @@
+/*
+ * conversation.c
+ *		One request to the worker, the questions that it asks back, and its reply.
+ *
+ * worker/lantern/server/protocol.py describes the messages. Every failure here
+ * is an SQL error; EXPLAIN turns it into a warning.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "utils/builtins.h"
+
+#include "lantern.h"
+
+#define MESSAGE_EXPLAIN		'X'
+#define MESSAGE_CALL		'C'
+#define MESSAGE_ANSWER		'A'
+#define MESSAGE_QUESTION	'Q'
+#define MESSAGE_RESULT		'R'
+#define MESSAGE_ERROR		'E'
+
+/* One for a stale socket, and no more than a request that kills the worker deserves. */
+#define MAX_SENDS 3
+
+typedef struct Conversation
+{
+	Message		request;
+	Message		reply;
+	int			encoding;
+	TimestampTz deadline;
+} Conversation;
+
+static const char *
+answer_store(const char *argument, int encoding)
+{
+	return current_store()->json;
+}
+
+/*
+ * What the worker may ask for. It passes on what any role sent it, so an answer
+ * must hold nothing that the caller could not read. Answers are in UTF-8.
+ */
+static const struct
+{
+	const char *name;
+	const char *(*answer) (const char *argument, int encoding);
+}			topics[] = {
+	{"store", answer_store},
+};
+
+static const char *
+answer(const Message *question, int encoding)
+{
+	for (int i = 0; i < lengthof(topics); i++)
+		if (question->count == 2 && strcmp(question->parts[0], topics[i].name) == 0)
+			return topics[i].answer(from_worker_encoding(question->parts[1], encoding), encoding);
+	ereport(ERROR,
+			(errcode(ERRCODE_PROTOCOL_VIOLATION),
+			 errmsg("the Lantern worker asked an unknown question")));
+}
+
+/* Returns false if the connection broke. */
+static bool
+exchange(Conversation *talk)
+{
+	Message		message = talk->request;
+
+	connect_to_worker(talk->deadline);
+	while (send_message(&message, talk->deadline) && receive_message(&talk->reply, talk->deadline))
+	{
+		if (talk->reply.kind != MESSAGE_QUESTION)
+			return true;
+		message.kind = MESSAGE_ANSWER;
+		message.count = 1;
+		message.parts[0] = answer(&talk->reply, talk->encoding);
+	}
+	return false;
+}
+
+/* Requests change nothing in the worker, so it is safe to send one again. */
+static void
+exchange_with_retries(Conversation *talk)
+{
+	for (int sends = 1; !exchange(talk); sends++)
+	{
+		disconnect_from_worker();
+		if (sends == MAX_SENDS)
+			ereport(ERROR,
+					(errcode(ERRCODE_CONNECTION_FAILURE),
+					 errmsg("the Lantern worker stopped before it answered"),
+					 errhint("The server log says how it ended.")));
+	}
+}
+
+static void
+raise_worker_error(const Conversation *talk)
+{
+	const char *const *parts = talk->reply.parts;
+	const char *state = parts[0];
+
+	if (talk->reply.kind != MESSAGE_ERROR || talk->reply.count < 5 || strlen(state) != 5)
+		ereport(ERROR,
+				(errcode(ERRCODE_PROTOCOL_VIOLATION),
+				 errmsg("the Lantern worker sent an unknown reply")));
+
+	/* This part can quote the user's data, so the log does not get it by default. */
+	if (parts[4][0])
+		elog(DEBUG1, "%s", from_worker_encoding(parts[4], talk->encoding));
+	ereport(ERROR,
+			(errcode(MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4])),
+			 errmsg_internal("%s", from_worker_encoding(parts[1], talk->encoding)),
+			 parts[2][0] ? errdetail_internal("%s", from_worker_encoding(parts[2], talk->encoding)) : 0,
+			 parts[3][0] ? errhint("%s", from_worker_encoding(parts[3], talk->encoding)) : 0));
+}
+
+/* What only the backend may say. No caller's text can reach into this part. */
+static char *
+envelope(void)
+{
+	return psprintf("{\"version\":\"" LANTERN_VERSION "\",\"store\":\"%s\",\"settings\":"
+					"{\"wording\":\"%s\",\"width\":%d,\"timeout\":%d,\"device\":\"%s\"}}",
+					current_store()->hash, lantern_wording(), lantern_width, lantern_timeout,
+					lantern_device());
+}
+
+static char *
+converse(char kind, const char *first, const char *second)
+{
+	Conversation talk = {{kind, 3, {envelope(), first, second}}};
+
+	talk.deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), lantern_timeout);
+	talk.encoding = encoding_of(talk.request.parts, talk.request.count);
+	for (int i = 0; i < talk.request.count; i++)
+		talk.request.parts[i] = to_worker_encoding(talk.request.parts[i], talk.encoding);
+
+	PG_TRY();
+	{
+		exchange_with_retries(&talk);
+	}
+	PG_CATCH();
+	{
+		/* Or the next request would read the late reply to this one. */
+		disconnect_from_worker();
+		PG_RE_THROW();
+	}
+	PG_END_TRY();
+
+	if (talk.reply.kind != MESSAGE_RESULT || talk.reply.count != 1)
+		raise_worker_error(&talk);
+	return from_worker_encoding(talk.reply.parts[0], talk.encoding);
+}
+
+char *
+request_narration(const char *request, const char *explained)
+{
+	return converse(MESSAGE_EXPLAIN, request, explained);
+}
+
+PG_FUNCTION_INFO_V1(lantern_call_worker);
+
+Datum
+lantern_call_worker(PG_FUNCTION_ARGS)
+{
+	char	   *service = text_to_cstring(PG_GETARG_TEXT_PP(0));
+	char	   *request = text_to_cstring(PG_GETARG_TEXT_PP(1));
+
+	PG_RETURN_TEXT_P(cstring_to_text(converse(MESSAGE_CALL, service, request)));
+}

@@ -1,0 +1,271 @@
+/*
+ * facts.c
+ *		What the executor knows about each node and EXPLAIN does not print.
+ *
+ * The keys are the fields of `Facts` in worker/lantern/plan/facts.py, and
+ * defaults are left out. No expression is evaluated here.
+ */
+#include "postgres.h"
+
+#include "parser/parsetree.h"
+#include "utils/json.h"
+#include "utils/ruleutils.h"
+
+#include "lantern.h"
+
+void
+fact_key(FactPrinter *printer, const char *key)
+{
+	StringInfo	out = printer->out;
+
+	appendStringInfoString(out, out->data[out->len - 1] == '{' ? "\"" : ",\"");
+	appendStringInfoString(out, key);
+	appendStringInfoString(out, "\":");
+}
+
+void
+fact_text(FactPrinter *printer, const char *key, const char *value)
+{
+	if (value == NULL)
+		return;
+	fact_key(printer, key);
+	escape_json(printer->out, value);
+}
+
+void
+fact_list(FactPrinter *printer, const char *key, List *values)
+{
+	ListCell   *cell;
+
+	if (values == NIL)
+		return;
+	fact_key(printer, key);
+	foreach(cell, values)
+	{
+		appendStringInfoChar(printer->out, foreach_current_index(cell) ? ',' : '[');
+		escape_json(printer->out, lfirst(cell));
+	}
+	appendStringInfoChar(printer->out, ']');
+}
+
+static void
+fact_bool(FactPrinter *printer, const char *key, bool value)
+{
+	fact_key(printer, key);
+	appendStringInfoString(printer->out, value ? "true" : "false");
+}
+
+static void
+fact_count(FactPrinter *printer, const char *key, double value)
+{
+	fact_key(printer, key);
+	appendStringInfo(printer->out, INT64_FORMAT, (int64) value);
+}
+
+static char *
+deparse(FactPrinter *printer, PlanPlace *place, Plan *plan, Node *expression)
+{
+	List	   *ancestors = place_ancestors(place);
+
+	/* `plan` is the node itself or its input. */
+	if (plan != place->state->plan)
+		ancestors = lcons(place->state->plan, ancestors);
+	return deparse_expression(expression,
+							  set_deparse_context_plan(printer->es->deparse_cxt, plan, ancestors),
+							  true, false);
+}
+
+static void
+fact_input_columns(FactPrinter *printer, const char *key, PlanPlace *place,
+				   AttrNumber *columns, int count)
+{
+	Plan	   *input = outerPlanState(place->state)->plan;
+	List	   *names = NIL;
+
+	for (int i = 0; i < count; i++)
+	{
+		TargetEntry *column = get_tle_by_resno(input->targetlist, columns[i]);
+
+		if (column == NULL)
+			elog(ERROR, "no target list entry for column %d", columns[i]);
+		names = lappend(names, deparse(printer, place, input, (Node *) column->expr));
+	}
+	fact_list(printer, key, names);
+}
+
+static void
+append_counters(FactPrinter *printer, PlanState *state)
+{
+	Instrumentation *counted = state->instrument;
+	Plan	   *plan = state->plan;
+	bool		join = IsA(plan, NestLoop) || IsA(plan, MergeJoin) || IsA(plan, HashJoin);
+
+	fact_count(printer, "rows", counted->ntuples);
+	if (printer->es->timing)
+	{
+		/* As whole nanoseconds, which are quicker to print than a fraction. */
+		fact_count(printer, "time", counted->total * 1e9);
+		appendStringInfoString(printer->out, "e-6");
+	}
+
+	/* A write counts its conflict filter here, which EXPLAIN prints exactly. */
+	if (counted->nfiltered1 > 0 && !IsA(plan, ModifyTable))
+		fact_count(printer, join ? "removed_by_join_filter" : "removed_by_filter",
+				   counted->nfiltered1);
+	if (counted->nfiltered2 > 0)
+		fact_count(printer, join ? "removed_by_filter" : "removed_by_recheck",
+				   counted->nfiltered2);
+}
+
+static void
+append_subquery_test(FactPrinter *printer, PlanPlace *place)
+{
+	PlanPlace  *user = place->parent;
+	List	   *outputs = NIL;
+	ListCell   *cell;
+
+	/* EXPLAIN never deparses the RETURNING list or the checks of a write. */
+	if (IsA(user->state, ModifyTableState))
+		return;
+	fact_text(printer, "test",
+			  deparse(printer, user, user->state->plan, place->subplan->testexpr));
+	foreach(cell, place->subplan->paramIds)
+		outputs = lappend(outputs, psprintf("$%d", lfirst_int(cell)));
+	fact_list(printer, "outputs", outputs);
+}
+
+static void
+append_subquery(FactPrinter *printer, PlanPlace *place)
+{
+	static const char *const links[] = {
+		[EXISTS_SUBLINK] = "exists",
+		[ALL_SUBLINK] = "all",
+		[ANY_SUBLINK] = "any",
+		[ROWCOMPARE_SUBLINK] = "rowcompare",
+		[EXPR_SUBLINK] = "expr",
+		[MULTIEXPR_SUBLINK] = "multiexpr",
+		[ARRAY_SUBLINK] = "array",
+		[CTE_SUBLINK] = "cte",
+	};
+	SubPlan    *subplan = place->subplan;
+
+	fact_key(printer, "subquery");
+	appendStringInfoChar(printer->out, '{');
+	fact_text(printer, "link", links[subplan->subLinkType]);
+	if (subplan->parParam != NIL)
+		fact_bool(printer, "correlated", true);
+	if (subplan->useHashTable)
+		fact_bool(printer, "hashed", true);
+	if (subplan->testexpr && !EXPLAIN_PRINTS_SUBPLAN_TEST)
+		append_subquery_test(printer, place);
+	appendStringInfoChar(printer->out, '}');
+}
+
+/*
+ * A node that ran more than once holds only its last values, and under a view
+ * they may come from a table that the user cannot read.
+ */
+static bool
+may_tell_evaluated(FactPrinter *printer, LimitState *state)
+{
+	return printer->es->analyze && state->lstate != LIMIT_INITIAL &&
+		state->ps.instrument->nloops == 1 && !plan_borrows_rights(printer->es->pstmt);
+}
+
+/* A LIMIT or OFFSET as a number if that is known, and NULL if it equals `neutral`. */
+static char *
+bound(FactPrinter *printer, PlanPlace *place, Node *expression, int64 evaluated, int64 neutral)
+{
+	int64		value = evaluated;
+
+	if (expression == NULL)
+		return NULL;
+	if (IsA(expression, Const))
+		value = ((Const *) expression)->constisnull ?
+			neutral : DatumGetInt64(((Const *) expression)->constvalue);
+	else if (!may_tell_evaluated(printer, (LimitState *) place->state))
+		return deparse(printer, place, place->state->plan, expression);
+	return value == neutral ? NULL : psprintf(INT64_FORMAT, value);
+}
+
+static void
+append_limit(FactPrinter *printer, PlanPlace *place)
+{
+	LimitState *state = (LimitState *) place->state;
+	Limit	   *limit = (Limit *) state->ps.plan;
+	int64		count = state->noCount ? PG_INT64_MIN : state->count;
+
+	fact_text(printer, "limit", bound(printer, place, limit->limitCount, count, PG_INT64_MIN));
+	fact_text(printer, "offset", bound(printer, place, limit->limitOffset, state->offset, 0));
+	if (limit->limitOption == LIMIT_OPTION_WITH_TIES)
+		fact_bool(printer, "with_ties", true);
+}
+
+static void
+append_operator_facts(FactPrinter *printer, PlanPlace *place)
+{
+	Plan	   *plan = place->state->plan;
+
+	switch (nodeTag(plan))
+	{
+		case T_SeqScan:
+		case T_SampleScan:
+		case T_IndexScan:
+		case T_IndexOnlyScan:
+		case T_BitmapHeapScan:
+		case T_TidScan:
+		case T_TidRangeScan:
+		case T_ForeignScan:
+		case T_CustomScan:
+			append_parent_fact(printer, place);
+			break;
+		case T_Limit:
+			append_limit(printer, place);
+			break;
+		case T_Unique:
+			fact_input_columns(printer, "keys", place, ((Unique *) plan)->uniqColIdx,
+							   ((Unique *) plan)->numCols);
+			break;
+		case T_WindowAgg:
+			fact_input_columns(printer, "keys", place, ((WindowAgg *) plan)->partColIdx,
+							   ((WindowAgg *) plan)->partNumCols);
+			fact_input_columns(printer, "order", place, ((WindowAgg *) plan)->ordColIdx,
+							   ((WindowAgg *) plan)->ordNumCols);
+			break;
+		case T_RecursiveUnion:
+			fact_bool(printer, "union_all", ((RecursiveUnion *) plan)->numCols == 0);
+			break;
+		case T_LockRows:
+			append_lock_fact(printer, (LockRows *) plan);
+			break;
+		case T_ModifyTable:
+			append_write_facts(printer, (ModifyTable *) plan);
+			if (printer->es->analyze && ((ModifyTable *) plan)->canSetTag)
+				fact_count(printer, "written", printer->query->estate->es_processed);
+			break;
+		default:
+			break;
+	}
+}
+
+/* Appends a JSON array with an object for each place. */
+void
+append_facts(ExplainState *es, QueryDesc *query, List *places)
+{
+	FactPrinter printer = {es->str, es, query};
+	ListCell   *cell;
+
+	foreach(cell, places)
+	{
+		PlanPlace  *place = lfirst(cell);
+
+		appendStringInfoString(printer.out, foreach_current_index(cell) ? ",{" : "[{");
+		if (es->analyze && place->state->instrument)
+			append_counters(&printer, place->state);
+		if (place->subplan)
+			append_subquery(&printer, place);
+		append_operator_facts(&printer, place);
+		appendStringInfoChar(printer.out, '}');
+	}
+	appendStringInfoChar(printer.out, ']');
+}

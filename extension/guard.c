@@ -1,0 +1,109 @@
+/*
+ * guard.c
+ *		Doing Lantern's work so that its failure costs the user nothing.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "executor/spi.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/resowner.h"
+#include "utils/snapmgr.h"
+
+#include "lantern.h"
+
+static void
+warn(ErrorData *error, const char *what)
+{
+	ereport(WARNING,
+			(errcode(error->sqlerrcode),
+			 errmsg("could not %s: %s", what, error->message),
+			 error->detail ? errdetail_internal("%s", error->detail) : 0,
+			 error->hint ? errhint("%s", error->hint) : 0));
+}
+
+/*
+ * Run `action` in a subtransaction and in the caller's memory context. An error
+ * becomes the warning "could not <what>" and a false result; only a cancel or
+ * statement_timeout still ends the statement.
+ */
+bool
+attempt(void (*action) (void *), void *argument, const char *what)
+{
+	MemoryContext context = CurrentMemoryContext;
+	ResourceOwner owner = CurrentResourceOwner;
+	ErrorData  *volatile error = NULL;
+
+	if (IsInParallelMode())
+	{
+		ereport(WARNING, (errmsg("could not %s during a parallel operation", what)));
+		return false;
+	}
+
+	BeginInternalSubTransaction(NULL);
+	MemoryContextSwitchTo(context);
+	PG_TRY();
+	{
+		action(argument);
+		ReleaseCurrentSubTransaction();
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(context);
+		error = CopyErrorData();
+		FlushErrorState();
+		RollbackAndReleaseCurrentSubTransaction();
+	}
+	PG_END_TRY();
+	MemoryContextSwitchTo(context);
+	CurrentResourceOwner = owner;
+
+	if (error && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+		ReThrowError(error);
+	if (error)
+		warn(error, what);
+	return error == NULL;
+}
+
+static void
+set_for_now(const char *name, const char *value)
+{
+	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+}
+
+/*
+ * The first value that a fixed query gives, or NULL. $1 is `argument`, as text.
+ *
+ * It runs as the caller, safe from their search_path, and waits for no lock
+ * longer than lantern.timeout. It sees the latest commits, because what it
+ * reads may be cached beyond an old transaction's end.
+ */
+char *
+select_text(const char *sql, const char *argument)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	int			level = NewGUCNestLevel();
+	Oid			type = TEXTOID;
+	Datum		value = argument ? CStringGetTextDatum(argument) : (Datum) 0;
+	char	   *result = NULL;
+
+	set_for_now("search_path", "pg_catalog, pg_temp");
+	set_for_now("lock_timeout", psprintf("%d", lantern_timeout));
+	set_for_now("jit", "off");
+	SPI_connect();
+	PushActiveSnapshot(GetLatestSnapshot());
+
+	if (SPI_execute_with_args(sql, 1, &type, &value, argument ? " " : "n", true, 1) != SPI_OK_SELECT)
+		elog(ERROR, "could not run \"%s\"", sql);
+	if (SPI_processed > 0)
+		result = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1);
+	if (result)
+		result = MemoryContextStrdup(caller, result);
+
+	PopActiveSnapshot();
+	SPI_finish();
+	AtEOXact_GUC(true, level);
+	return result;
+}

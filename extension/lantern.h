@@ -1,0 +1,190 @@
+/*
+ * lantern.h
+ *		What the files of the extension offer one another.
+ */
+#ifndef LANTERN_H
+#define LANTERN_H
+
+#include "lib/stringinfo.h"
+#include "nodes/execnodes.h"
+#include "utils/plancache.h"
+#include "utils/timestamp.h"
+
+#include "compat.h"
+#include "lantern_build.h"
+
+#define MAX_PLAN_NODES		50000
+#define MAX_PLAN_DEPTH		1000
+#define MAX_MESSAGE_MB		64
+
+/* Relative to the data directory. Base backups leave this folder out. */
+#define SOCKET_FILE			"pg_stat_tmp/lantern.sock"
+#define LOCK_FILE			"pg_stat_tmp/lantern.lock"
+#define FAILURE_FILE		"pg_stat_tmp/lantern.failure"
+
+#define START_FAILURE_HINT \
+	"Set lantern.python to a Python that has the package pg-lantern, then reload the configuration."
+
+/* lantern.c: the settings */
+extern const char *lantern_wording(void);
+extern const char *lantern_device(void);
+extern const char *find_wording(const char *name);
+extern int	lantern_width;
+extern int	lantern_timeout;
+extern bool lantern_annotate;
+extern char *lantern_python;
+
+/* options.c */
+typedef struct NarrateOptions
+{
+	const char *wording;
+	bool		plan;
+	bool		definitions;
+	bool		advice;
+	bool		alternatives;
+
+	/* PostgreSQL's own, as the user gave them */
+	bool		json;
+	bool		analyze;
+	bool		costs;
+	bool		timing;
+	bool		buffers;
+	bool		verbose;
+	bool		summary;
+	bool		generic;
+	bool		measures_planning;	/* SUMMARY, BUFFERS, or one we do not know */
+
+	bool		narrate;
+	List	   *passed_on;		/* the option list for PostgreSQL */
+} NarrateOptions;
+
+extern bool read_options(ExplainStmt *stmt, const char *query_string,
+						 NarrateOptions *options);
+extern void append_options(StringInfo out, const NarrateOptions *options);
+
+/* statement.c */
+extern void install_statement_hook(void);
+
+/* capture.c */
+typedef struct CapturedPlan
+{
+	double		overhead;		/* our milliseconds within its Execution Time */
+	char	   *alternatives;	/* JSON, or NULL */
+} CapturedPlan;
+
+/* A query as the planner received it, and how to plan it again. */
+typedef struct PlannerInput
+{
+	Query	   *query;
+	int			cursor_options;
+	ParamListInfo params;
+} PlannerInput;
+
+typedef struct Capture
+{
+	const NarrateOptions *options;
+	const char *query_string;
+	CachedPlanSource *prepared; /* of EXPLAIN EXECUTE */
+	const char *source_text;	/* by address, tells our plans from nested ones */
+	MemoryContext context;
+	StringInfoData json;		/* the plans so far, separated by commas */
+	List	   *plans;			/* of CapturedPlan */
+	List	   *unprinted;		/* plans left out of EXPLAIN's own output */
+	PlannerInput input;			/* of the plan in hand, for ALTERNATIVES */
+	bool		failed;			/* and the user has been warned */
+} Capture;
+
+extern Capture *current_capture;
+extern void install_capture_hooks(void);
+extern Capture *create_capture(ExplainStmt *stmt, const char *query_string,
+							   const NarrateOptions *options);
+extern char *with_unprinted_plans(Capture *capture, char *explained);
+
+/* print.c */
+extern QueryDesc *start_without_running(PlannedStmt *plan, const char *source_text,
+										ParamListInfo params,
+										QueryEnvironment *environment, bool generic);
+extern void end_without_running(QueryDesc *query);
+extern void append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing);
+
+/* walk.c */
+typedef struct PlanPlace
+{
+	PlanState  *state;
+	SubPlan    *subplan;		/* if it is the top node of one */
+	struct PlanPlace *parent;
+	int			depth;
+} PlanPlace;
+
+extern List *plan_places(QueryDesc *query);
+extern List *place_ancestors(PlanPlace *place);
+
+/* facts.c, parents.c, writes.c */
+typedef struct FactPrinter
+{
+	StringInfo	out;
+	ExplainState *es;			/* that has just printed the plan */
+	QueryDesc  *query;
+	Index	   *parents;		/* by range table index; 0 for none */
+	char	  **parent_json;	/* by range table index, filled on demand */
+} FactPrinter;
+
+extern void append_facts(ExplainState *es, QueryDesc *query, List *places);
+extern void fact_key(FactPrinter *printer, const char *key);
+extern void fact_text(FactPrinter *printer, const char *key, const char *value);
+extern void fact_list(FactPrinter *printer, const char *key, List *values);
+extern void append_parent_fact(FactPrinter *printer, PlanPlace *place);
+extern void append_write_facts(FactPrinter *printer, ModifyTable *write);
+extern void append_lock_fact(FactPrinter *printer, LockRows *lock);
+
+/* alternatives.c */
+extern char *plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic);
+
+/* times.c */
+extern char *take_times(char *explained, Capture *capture);
+
+/* guard.c */
+extern bool attempt(void (*action) (void *), void *argument, const char *what);
+extern char *select_text(const char *sql, const char *argument);
+
+/* store.c */
+typedef struct StoreContent
+{
+	char	   *json;			/* in UTF-8 */
+	char		hash[65];		/* empty when nothing has been edited */
+} StoreContent;
+
+extern const StoreContent *current_store(void);
+
+/* encoding.c */
+extern int	encoding_of(const char *const *texts, int count);
+extern char *to_worker_encoding(const char *text, int encoding);
+extern char *from_worker_encoding(const char *text, int encoding);
+
+/* conversation.c */
+extern char *request_narration(const char *request, const char *explained);
+
+/* transport.c */
+typedef struct Message
+{
+	char		kind;
+	int			count;
+	const char *parts[8];		/* text in UTF-8 */
+} Message;
+
+extern void connect_to_worker(TimestampTz deadline);
+extern void disconnect_from_worker(void);
+extern bool send_message(const Message *message, TimestampTz deadline);
+extern bool receive_message(Message *message, TimestampTz deadline);
+extern void pause_before(TimestampTz deadline);
+
+/* launch.c */
+extern void register_supervisor(void);
+extern void require_supervisor(TimestampTz deadline);
+extern bool claim_supervision(void);
+
+/* child.c */
+extern pid_t start_child(int listener, int *channel);
+extern int	end_child(pid_t child);
+
+#endif							/* LANTERN_H */

@@ -1,0 +1,1 @@
+"""The worker: the process that narrates for the extension, over a Unix socket."""

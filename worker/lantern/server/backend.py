@@ -1,0 +1,54 @@
+"""A connected backend, as a service sees it."""
+
+import hashlib
+from collections import OrderedDict
+from threading import Lock
+
+import msgspec
+
+from lantern.poem.store import BUILTIN, Operator, Store
+from lantern.server.protocol import QUESTION, Channel, Envelope, Settings
+
+STORES_KEPT = 32
+
+_stores: OrderedDict[str, Store] = OrderedDict()
+_stores_lock = Lock()
+
+
+class Backend:
+    """One for each socket, so it also holds what lasts as long as the user's connection."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self.envelope = Envelope(version="")  # That of the request being served.
+
+    @property
+    def settings(self) -> Settings:
+        return self.envelope.settings
+
+    @property
+    def store(self) -> Store:
+        """The POEM store of the caller's database."""
+        if not self.envelope.store:
+            return BUILTIN
+        with _stores_lock:
+            if self.envelope.store in _stores:
+                _stores.move_to_end(self.envelope.store)
+                return _stores[self.envelope.store]
+        return _remember_store(self.ask("store"))
+
+    def ask(self, topic: str, argument: bytes = b"") -> bytes:
+        """Wait for the backend's answer on one of the topics in extension/conversation.c."""
+        self._channel.send(QUESTION, topic.encode(), argument)
+        _, (answer,) = self._channel.receive()
+        return answer
+
+
+def _remember_store(content: bytes) -> Store:
+    """The key is computed here, so that nobody's wording can be filed under another's hash."""
+    store = Store(msgspec.json.decode(content, type=list[tuple[str, str, Operator | None]]))
+    with _stores_lock:
+        _stores[hashlib.sha256(content).hexdigest()] = store
+        if len(_stores) > STORES_KEPT:
+            _stores.popitem(last=False)
+    return store

@@ -1,0 +1,87 @@
+"""EXPLAIN (NARRATE): from the extension's private print to what the user sees."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from lantern import pipeline
+from lantern.phrasebook import load_phrases
+from lantern.plan.facts import Facts
+from lantern.plan.tree import Plan
+from lantern.render import json, text
+from lantern.render.wrapping import wrap
+from lantern.report import Options, Report
+from lantern.server.backend import Backend
+from lantern.server.status import VITALS
+
+PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
+
+
+class Printed(Struct):
+    """A plan, and the facts of its nodes in the order that they were printed."""
+
+    plan: Plan
+    facts: list[Facts]
+
+    def with_facts(self) -> Plan:
+        for node, facts in zip(self.plan.root.walk(), self.facts, strict=True):
+            node.facts = facts
+        return self.plan
+
+
+class Alternative(Printed):
+    setting: str  # The one that was turned off.
+
+
+class Chosen(Printed):
+    alternatives: list[Alternative] | None = None
+
+
+class Request(Struct):
+    plans: list[Chosen]  # Rules can make several of one statement, or none.
+    times: list[tuple[float | None, float | None]]  # Of planning and execution, if measured.
+    format: str
+    options: Options
+
+
+decode_request = msgspec.json.Decoder(Request).decode
+
+
+def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
+    """`explained` is EXPLAIN's own output, which in text may leave the plans out."""
+    asked = decode_request(request)
+    reports = list(reports_of(backend, asked))
+    VITALS.narrations += 1
+    if asked.format == "json":
+        return json.annotate(explained.decode(), reports).encode()
+    return "\n\n".join(_paragraphs(reports, explained, backend.settings.width)).encode()
+
+
+def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
+    for chosen, times in zip(request.plans, request.times, strict=False):
+        chosen.plan.planning_time, chosen.plan.execution_time = times
+    for chosen in request.plans:
+        yield pipeline.narrate(chosen.with_facts(), request.options, backend.store)
+
+
+def _paragraphs(reports: Sequence[Report], explained: bytes, width: int) -> Iterator[str]:
+    for number, report in enumerate(reports, 1):
+        if len(reports) > 1:
+            yield _say(PHRASES.say("one_of_several", number=number, count=len(reports)), width)
+        yield "\n".join(text.lines(report, width))
+    if b"\n\nNOTIFY\n" in b"\n\n" + explained:
+        yield _say(PHRASES["notify"], width)
+    elif not reports:
+        yield _say(PHRASES[_without_plan(explained)], width)
+
+
+def _without_plan(explained: bytes) -> str:
+    if explained.startswith(b"Query rewrites to nothing"):
+        return "rewritten_to_nothing"
+    return "no_plan" if explained else "already_exists"
+
+
+def _say(sentence: str, width: int) -> str:
+    return "\n".join(wrap(sentence, width))
