@@ -10,6 +10,7 @@ worker_python := $(or $(PYTHON),python3)
 # The extension script is these files of sql/, in this order, and then the built-in operators.
 SQL_PARTS = core store store_edits store_triggers pool
 
+VPATH = $(checkout)/extension
 MODULE_big = lantern
 MODULEDIR = extension
 OBJS = $(patsubst %.c,%.o,$(notdir $(wildcard $(checkout)/extension/*.c)))
