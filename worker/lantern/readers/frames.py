@@ -17,6 +17,8 @@ _END = re.compile(r"\(\d+ [^\W\d]+\) *| *(?:```|~~~).*")  # "(3 rows)" in any la
 # EXPLAIN puts a space on both sides of its own plus signs, and never two.
 _NEWLINE_MARK = re.compile(r"(?:  |[)\[,>])\+$|↵$")
 _QUOTED_DOCUMENT = re.compile(r'"(?:\[ *$|\[? *\{|<explain|- Plan:)')
+# A wrapped line may start with a quote too, that of a name or a literal.
+_QUOTED_LINE = re.compile(r"""["'](?:\s|[A-Z][\w /-]{0,60}(?::| \(| on | using |["']$))|""$""")
 _CSV_FIELD = re.compile(r'"([^"]*(?:""[^"]*)*)"?')
 _RANGE_START = re.compile(r"=\d+\.\d+\.$")
 _RANGE_END = re.compile(r"\.\d+\.\d")
@@ -180,7 +182,7 @@ def _unquoted(rows: Excerpt) -> Excerpt:
 
 def _unquoted_line(line: str) -> str:
     quote, text = line[:1], line.rstrip()
-    if quote not in ('"', "'") or len(text) < 2:
+    if not _QUOTED_LINE.match(text):
         return line
     if text[-1] != quote:
         return line[1:] if text[1:].lstrip().startswith("-> ") else line  # Cut off.
