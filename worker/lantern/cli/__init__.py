@@ -10,7 +10,10 @@ from lantern.cli.messages import show_error
 from lantern.errors import LanternError
 
 # The module `lantern.cli.NAME` holds a click command in the variable NAME.
-COMMANDS: tuple[str, ...] = ("pool",)
+COMMANDS = (
+    "narrate",
+    "pool",
+)
 
 
 class _LazyGroup(click.Group):

@@ -19,6 +19,8 @@ def summary(telling: Telling, steps: list[Step]) -> str:
     cut_off = phrases["summary.cut_off"] if plan.cut_off else ""
     if not plan.analyzed:
         estimated = telling.options.costs and plan.root.plan_rows is not None
+        if plan.runs:
+            return phrases["summary.logged" if estimated else "summary.logged_bare"] + cut_off
         return phrases["summary.planned" if estimated else "summary.planned_bare"] + cut_off
     text = _result(telling)
     total = plan.execution_time
@@ -34,6 +36,8 @@ def notes(telling: Telling) -> tuple[str, ...]:
     if not plan.analyzed:
         if plan.source != "pg":
             return ()
+        if plan.runs:
+            return (phrases["note.log_analyze"],)
         writes = any(node.operation and node.node_type == "ModifyTable" for node in plan.nodes)
         return (phrases["note.analyze_writes" if writes else "note.analyze"],)
     told = [" ".join(_triggers(telling))] if plan.triggers else []

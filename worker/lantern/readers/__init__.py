@@ -28,11 +28,11 @@ _YAML_NODE = re.compile(r"^ *(?:- )?Node Type: ", re.MULTILINE)
 _FORMATS = "Give the output of EXPLAIN in any format, an auto_explain log, or SQL Server's XML."
 
 
-def _fail(error: LanternError) -> NoReturn:
+def fail(error: LanternError) -> NoReturn:
     raise error
 
 
-def read(text: str, on_error: OnError = _fail) -> list[Plan]:
+def read(text: str, on_error: OnError = fail) -> list[Plan]:
     """The plans in a text, whatever its format. There is at least one, or else a LanternError.
 
     A log gives the slowest plan of each shape, ranked by the shape's total time. An entry that
@@ -48,7 +48,7 @@ def read(text: str, on_error: OnError = _fail) -> list[Plan]:
     return _read_paste(Excerpt.of(text))
 
 
-def read_stream(stream: TextIO, on_error: OnError = _fail) -> list[Plan]:
+def read_stream(stream: TextIO, on_error: OnError = fail) -> list[Plan]:
     """As `read`, but a log of any length is never held in memory."""
     head = stream.read(_HEAD)
     if _LOG_ENTRY.search(head) or (len(head) == _HEAD and _LOG_LINE.search(head)):

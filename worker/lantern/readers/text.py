@@ -1,5 +1,6 @@
 """EXPLAIN's text format: the tree that its indentation draws."""
 
+import re
 from collections.abc import Iterator
 
 from lantern.plan.tree import Node, Plan
@@ -8,6 +9,8 @@ from lantern.readers.details import read_details, read_summary
 from lantern.readers.excerpt import Excerpt, indentation
 from lantern.readers.headings import FIGURES, read_heading, starts_plan
 from lantern.readers.wrapping import ARROW, SUBPLAN, SUMMARY, Balance, mended
+
+_TARGET = re.compile(r" +(?:Foreign )?(?:Update|Delete|Merge) on ")
 
 
 def read(text: Excerpt) -> list[Plan]:
@@ -56,6 +59,8 @@ class _Reader:
             self.details = [f"{line} ..." if line is last else line for line in self.details]
         self._close_node()
         read_summary(plan, lines[end:])
+        if plan.triggers and not any(_TARGET.match(line) for line in lines[1:end]):
+            _name_trigger_table(plan)
         return plan
 
     def _read_line(self, index: int) -> bool:
@@ -110,6 +115,13 @@ class _Reader:
         if self.details:
             read_details(self.path[-1][1], self.details)
             self.details = []
+
+
+def _name_trigger_table(plan: Plan) -> None:
+    """The text format leaves it out when the statement writes to just one table."""
+    tables = [node.relation_name for node in plan.root.walk() if node.node_type == "ModifyTable"]
+    for trigger in plan.triggers if len(tables) == 1 else ():
+        trigger.relation = trigger.relation or tables[0]
 
 
 def _is_unfinished(line: str) -> bool:

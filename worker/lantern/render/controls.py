@@ -1,10 +1,12 @@
-"""Control characters from a plan, made visible so that they cannot steer a terminal."""
+"""Text of several lines, with control characters made visible so that they cannot act."""
 
 import re
 
-# C0 and C1 controls but for the tab and the newline, and the marks that reorder text.
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from lantern.render import wrapping
+
+_BETWEEN_BREAKS = re.compile(r"[^\t\n]+")
 
 
 def visible(text: str) -> str:
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    """Tabs and newlines stay as they are."""
+    return _BETWEEN_BREAKS.sub(lambda found: wrapping.visible(found[0]), text)

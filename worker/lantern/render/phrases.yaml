@@ -9,3 +9,25 @@ wrong: What is wrong
 remedy: What to do
 alternatives: What else the planner could have done
 definitions: Definitions
+
+# What introduces a saved plan.
+intro:
+  plan: Plan $number$ of $count$
+  shape: Shape $number$ of $count$
+  in_file: "$source$: $title$"
+  run: 1 run, logged at line $line$, took $total$ ($share$ of the logged time).
+  runs: >-
+    $count$ runs took $total$ in all ($share$ of the logged time), $mean$ on average. This is the
+    slowest, which took $slowest$ and is logged at line $line$.
+  procedure: This statement is inside $name$.
+  then: It runs only if the test of "$name$" holds.
+  else: It runs only if the test of "$name$" does not hold.
+  cursor:
+    PopulateQuery: This plan fills the cursor.
+    FetchQuery: This plan runs for each fetch from the cursor.
+    RefreshQuery: This plan reads the cursor's current rows again.
+  cut: ...
+
+table:
+  step: Step
+  planned: What would happen

@@ -394,6 +394,8 @@ subquery:
 summary:
   planned: "Plan only: the query was not run, so every row count is the planner's estimate."
   planned_bare: "Plan only: the query was not run."
+  logged: The log has no measurements of the steps, so every row count is the planner's estimate.
+  logged_bare: The log has no measurements of the steps.
   returned: Returned $rows$
   empty: Returned no rows
   Insert: Wrote $rows$ to $table$
@@ -417,6 +419,7 @@ summary:
 
 note:
   analyze: Add ANALYZE to run the query and see where the time goes.
+  log_analyze: Turn auto_explain.log_analyze on to see where the time goes. That slows every statement.
   analyze_writes: >-
     Add ANALYZE to run the statement and see where the time goes. That really makes its changes,
     so put it between BEGIN and ROLLBACK.

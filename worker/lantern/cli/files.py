@@ -1,0 +1,48 @@
+"""Plans from the files that the user names, or from standard input."""
+
+import codecs
+import json
+from io import BufferedReader, TextIOWrapper
+
+import click
+
+from lantern import readers
+from lantern.errors import LanternError
+from lantern.plan.tree import Plan
+
+STDIN = "-"
+
+
+def _known_encoding(
+    context: click.Context, option: click.Parameter, name: str | None
+) -> str | None:
+    try:
+        return name and codecs.lookup(name).name
+    except LookupError:
+        raise click.BadParameter(f'there is no encoding "{name}"') from None
+
+
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="The files' encoding, if it is not UTF-8 or UTF-16.",
+)
+
+
+def read_file(
+    path: str, encoding: str | None, on_error: readers.OnError = readers.fail
+) -> list[Plan]:
+    try:
+        with click.open_file(path, "rb") as file:
+            data = BufferedReader(file)  # type: ignore[type-var]
+            encoding = encoding or json.detect_encoding(data.peek(4)[:4])
+            return readers.read_stream(TextIOWrapper(data, encoding, "surrogateescape"), on_error)
+    except OSError as error:
+        raise LanternError(f"could not read the file: {error.strerror}", sqlstate="58030") from None
+    except UnicodeError as error:
+        raise LanternError(f"could not read the file: {error}", sqlstate="22021") from None
+
+
+def shown_name(path: str) -> str:
+    return "standard input" if path == STDIN else click.format_filename(path)
