@@ -1,0 +1,51 @@
+"""`lantern compare`: what changed between two saved plans."""
+
+import click
+
+from lantern.cli.files import STDIN, encoding_option, read_file, shown_name
+from lantern.cli.printing import echo_json, format_option, wants_colour, width_option
+from lantern.compare import compare as compare_plans
+from lantern.errors import LanternError
+from lantern.plan.measure import measure
+from lantern.plan.tree import Plan
+from lantern.render import comparison as render
+
+
+@click.command()
+@click.argument("before")
+@click.argument("after")
+@format_option(("text", "json", "markdown"))
+@width_option
+@encoding_option
+def compare(before: str, after: str, form: str, width: int, encoding: str | None) -> None:
+    """Tell what changed between two saved plans.
+
+    BEFORE and AFTER hold one plan each, in any format that `lantern narrate` reads. One of them
+    may be "-", for standard input.
+    """
+    if before == after == STDIN:
+        raise click.UsageError("only one of the plans can come from standard input")
+    old, new = _only_plan(before, encoding), _only_plan(after, encoding)
+    if old.source != new.source:
+        raise LanternError("the plans are from different database systems")
+    result = compare_plans(old, new)
+    if form == "json":
+        names = {"Before": click.format_filename(before), "After": click.format_filename(after)}
+        echo_json(names | render.document(result))
+    elif form == "markdown":
+        click.echo(render.as_markdown(result))
+    else:
+        click.echo("\n".join(render.lines(result, width, colour=wants_colour())))
+
+
+def _only_plan(path: str, encoding: str | None) -> Plan:
+    try:
+        plan, *others = read_file(path, encoding)
+        if others:
+            hint = "Save the plan to compare in a file of its own."
+            raise LanternError(f"there are {len(others) + 1} plans here, not one", hint=hint)
+    except LanternError as error:
+        error.message = f"{shown_name(path)}: {error.message}"
+        raise
+    measure(plan)
+    return plan

@@ -1,0 +1,38 @@
+"""A comparison of two plans in each format."""
+
+from collections.abc import Iterator
+
+from lantern.compare import Comparison
+from lantern.compare.outline import PHRASES
+from lantern.render import markdown
+from lantern.render.terminal import BOLD, painted
+from lantern.render.wrapping import wrap
+
+_KINDS = ("scan", "join", "order", "operator", "rows", "time")
+
+
+def lines(comparison: Comparison, width: int, *, colour: bool = False) -> list[str]:
+    def strong(line: str) -> str:
+        return painted(line, BOLD) if colour else line
+
+    told = list(map(strong, wrap(comparison.summary, width)))
+    for title, texts in _sections(comparison):
+        told += ["", strong(title)]
+        told += [line for text in texts for line in wrap(text, width, "- ", "  ")]
+    return told
+
+
+def as_markdown(comparison: Comparison) -> str:
+    sections = (f"### {it}\n\n{markdown.bullets(texts)}" for it, texts in _sections(comparison))
+    return "\n\n".join([markdown.escaped(comparison.summary), *sections])
+
+
+def document(comparison: Comparison) -> dict[str, object]:
+    changes = [{"Kind": change.kind, "Text": change.text} for change in comparison.changes]
+    return {"Summary": comparison.summary, "Changes": changes}
+
+
+def _sections(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
+    for kind in _KINDS:
+        if texts := [change.text for change in comparison.changes if change.kind == kind]:
+            yield PHRASES[f"kind.{kind}"], texts
