@@ -139,4 +139,6 @@ def _grouping_sets(node: Node, s: Sentence) -> str:
     ]
     if len(told) > 8:
         told[6:] = [s.phrases.say("group.more_sets", count=f"{len(told) - 6:,}")]
-    return s.phrases.say("group.sets", sets="; ".join(told))
+    if len(told) < 2:
+        return "".join(told)
+    return s.phrases.say("group.sets", most="; ".join(told[:-1]), last=told[-1])

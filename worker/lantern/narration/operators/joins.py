@@ -7,6 +7,11 @@ from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
 
 _LOOKUPS = ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")
+_MERGE_VARIANTS: dict[tuple[bool, ...], str] = {
+    (True, True): "sorted",
+    (True, False): "outer_sorted",
+    (False, True): "inner_sorted",
+}
 _KEPT_SIDE = {"Left": 0, "Semi": 0, "Anti": 0, "Right": 1, "Right Semi": 1, "Right Anti": 1}
 
 
@@ -20,8 +25,8 @@ def hash_join(node: Node, s: Sentence) -> None:
 
 
 def merge_join(node: Node, s: Sentence) -> None:
-    both = s.ours and len(node.inputs) == 2 and all(map(s.is_folded, node.inputs))
-    _matching(node, s, _sides(node, s), node.merge_cond, "sorted" if both else "")
+    prepared = tuple(map(s.is_folded, node.inputs)) if s.ours else ()
+    _matching(node, s, _sides(node, s), node.merge_cond, _MERGE_VARIANTS.get(prepared, ""))
 
 
 def nested_loop(node: Node, s: Sentence) -> None:
@@ -34,8 +39,13 @@ def nested_loop(node: Node, s: Sentence) -> None:
         slots["each1"] = s.phrases["input.each_of_them"]
     elif s.ours and len(node.inputs) == 2 and not stored:
         slots["R1"] = s.step(node.inputs[1])
-    variants = ("all", "") if stored else ("own", "own_where")
-    s.describe(node, variants[bool(node.join_filter)], slots)
+    if not node.join_filter:
+        variant = "all" if stored else "own"
+    elif node.join_type == "Inner":
+        variant = "inner" if stored else "own_inner"
+    else:
+        variant = "" if stored else "own_where"
+    s.describe(node, variant, slots)
     _finish(node, s)
 
 

@@ -19,27 +19,31 @@ variant:
   result.pass: pass $R1$ on
   result.project: work out the output columns for $each1$
   nestedloop.all: pair $each2$ with $each1$
+  nestedloop.inner: compare $each2$ with $each1$, keeping the pairs where $cond$
+  nestedloop.own_inner: pair $each2$ with the rows that $R1$ gave for it, keeping the pairs where $cond$
   nestedloop.own: pair $each2$ with the rows that $R1$ gave for it
   nestedloop.own_where: compare $each2$ with the rows that $R1$ gave for it, matching those where $cond$
   mergejoin.sorted: walk through both side by side, matching $match$
   hashjoin.all: look up $each2$ in $R1$
   materialize.reread: read $R1$ again from a stored copy
   subqueryscan.unnamed: take $R1$
+  mergejoin.outer_sorted: walk through them alongside $R1$, matching $match$
+  mergejoin.inner_sorted: walk through them alongside $R2$, matching $match$
   mergejoin.all: pair $each2$ with $each1$
   aggregate.count: count $R1$
   aggregate.some: aggregate $R1$
-  aggregate.sets: group $R1$ in several ways at once $keys$
+  aggregate.sets: group $R1$ in several ways at once, namely $keys$
   aggregate.final: combine $R1$ into $values$
   groupaggregate.sorted: group equal keys
   groupaggregate.final: combine $R1$ by $keys$
   groupaggregate.final_sorted: combine the partial groups with equal keys
-  groupaggregate.sets: group $R1$ in several ways at once $keys$
+  groupaggregate.sets: group $R1$ in several ways at once, namely $keys$
   groupaggregate.single: treat $R1$ as one group
   hashaggregate.final: combine $R1$ by $keys$
   hashaggregate.distinct: reduce $R1$ to the distinct values of $keys$
-  hashaggregate.sets: group $R1$ in several ways at once $keys$
+  hashaggregate.sets: group $R1$ in several ways at once, namely $keys$
   hashaggregate.single: treat $R1$ as one group
-  mixedaggregate.sets: group $R1$ in several ways at once $keys$
+  mixedaggregate.sets: group $R1$ in several ways at once, namely $keys$
   group.sorted: group equal keys
   group.single: treat $R1$ as one group
   windowagg.some: compute window functions for $each1$
@@ -140,7 +144,7 @@ scan:
   remote: ", sending it the query $query$"
 
 join:
-  filter: ", keeping pairs where $cond$"
+  filter: ", keeping the pairs where $cond$"
   also: ", provided that $cond$"
   cached: ", caching the results by $keys$"
   loop: "for $each$, "
@@ -162,9 +166,9 @@ group:
   having_one: ", and keep the result only if $cond$"
   by: by $keys$
   total: all together, for a grand total
-  sets: "($sets$)"
-  rollup: (by $keys$; by each shorter start of that list; and all together for a grand total)
-  more_sets: $count$ more
+  sets: $most$; and $last$
+  rollup: by $keys$; by each shorter start of that list; and all together, for a grand total
+  more_sets: in $count$ more ways
   value: one long expression
   values: $count$ values
   more_value: one more value

@@ -151,7 +151,7 @@ mergejoin:
   type: binary
   cond: true
   defn: Walks through two inputs that are sorted on the join key, side by side, pairing equal keys.
-  plain: ['walk through $R2$ and $R1$ side by side, matching $match$']
+  plain: ['walk through $R2$ alongside $R1$, matching $match$']
   classic: [perform merge join]
 hash:
   type: unary
