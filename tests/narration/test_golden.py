@@ -65,13 +65,9 @@ def nodes(plan):
         yield from nodes(child)
 
 
-@pytest.fixture(scope="module")
-def major(shop):
-    return int(shop.value("SHOW server_version_num")) // 10000
-
-
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_narration(shop, major, case):
+def test_narration(shop, case):
+    major = shop.major
     told = "\n".join(case.run(shop))
     since = max(version for version in case.narrations if version <= major)
     if os.environ.get("UPDATE_GOLDEN") and told != case.narrations[since]:
@@ -83,7 +79,7 @@ def test_narration(shop, major, case):
         assert told == case.narrations[since]
 
 
-def test_cases_cover_every_node_and_join_type_and_tell_each_node_once(shop, major):
+def test_cases_cover_every_node_and_join_type_and_tell_each_node_once(shop):
     seen = []
     for case in CASES:
         [[document]] = case.run(shop, "FORMAT JSON")
@@ -93,5 +89,7 @@ def test_cases_cover_every_node_and_join_type_and_tell_each_node_once(shop, majo
         seen += plan
     assert {node["Node Type"] for node in seen} == set(re.split(r",\s", NODE_TYPES))
     joins = {"Inner", "Left", "Right", "Full", "Semi", "Anti"}
-    joins |= {kind for since, kind in ((16, "Right Anti"), (18, "Right Semi")) if major >= since}
+    joins |= {
+        kind for since, kind in ((16, "Right Anti"), (18, "Right Semi")) if shop.major >= since
+    }
     assert {node["Join Type"] for node in seen if "Join Type" in node} == joins

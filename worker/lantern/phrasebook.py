@@ -27,7 +27,9 @@ class Phrasebook(dict[str, str]):
             return "".join(items)
         if len(items) > most:
             shown = max(1, most - 2)
-            return self.say("list.cut", some=", ".join(items[:shown]), count=len(items) - shown)
+            return self.say(
+                "list.cut", some=", ".join(items[:shown]), count=f"{len(items) - shown:,}"
+            )
         return self[joiner] % {"most": ", ".join(items[:-1]), "last": items[-1]}
 
 

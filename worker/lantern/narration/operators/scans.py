@@ -10,7 +10,9 @@ from lantern.plan.tree import Node
 
 
 def sequential(node: Node, s: Sentence) -> None:
-    s.describe(node, "early" if node.stops_early else "", {"R1": _table(node, s)})
+    # "All 200 partitions" needs no "all of" before it.
+    variant = "early" if node.stops_early else "partitions" if node.members else ""
+    s.describe(node, variant, {"R1": _table(node, s)})
     if node.stops_early:
         s.add("scan.early")
     _finish(node, s)

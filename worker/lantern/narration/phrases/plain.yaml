@@ -5,6 +5,7 @@
 # replaces these too, so each must be optional: it may hold no fact that lacks a placeholder.
 variant:
   seqscan.early: read $R1$
+  seqscan.partitions: read $R1$
   indexscan.whole: read $R1$ through the index $index$
   indexonlyscan.whole: read $R1$ from the index $index$
   bitmapindexscan.whole: mark the rows of $R1$ that the index $index$ lists

@@ -1,0 +1,104 @@
+"""Operators that the golden files cannot hold, and how the store shapes a narration."""
+
+from msgspec.structs import replace
+
+from lantern.pipeline import narrate
+from lantern.plan.tree import Node, Plan
+from lantern.poem.store import BUILTIN, Operator, Store
+from lantern.render.text import lines
+from lantern.report import Options
+
+
+def scan(name, **fields):
+    return Node("Seq Scan", relation_name=name, alias=name, **fields)
+
+
+def left_join():
+    table = Node("Hash", plans=[scan("b")])
+    return Node("Hash Join", [scan("a"), table], join_type="Left", hash_cond="(a.x = b.y)")
+
+
+def steps(root, store=BUILTIN):
+    return [step.text for step in narrate(Plan(root), Options(), store).steps]
+
+
+def edited(name, **changes):
+    return Store([("pg", name, replace(BUILTIN.operators("pg")[name], **changes))])
+
+
+def test_a_transition_table(db):
+    db.execute(
+        """CREATE TABLE t (n int); CREATE TABLE told (line text);
+        CREATE FUNCTION tell() RETURNS trigger LANGUAGE plpgsql AS $$ DECLARE line text; BEGIN
+          FOR line IN EXPLAIN (NARRATE rule, COSTS off) SELECT * FROM fresh WHERE n > 1 LOOP
+            INSERT INTO told VALUES (line);
+          END LOOP; RETURN NULL; END $$;
+        CREATE TRIGGER tell AFTER INSERT ON t REFERENCING NEW TABLE fresh EXECUTE FUNCTION tell();
+        INSERT INTO t VALUES (1)"""
+    )
+    expected = "1. Read the rows held under the name fresh, keeping rows where n is above 1."
+    assert expected in db.column("TABLE told")
+
+
+def test_a_custom_scan_names_its_provider_until_it_has_wording():
+    def custom():
+        return Node(
+            "Custom Scan", custom_plan_provider="Column Store", relation_name="t", alias="t"
+        )
+
+    assert steps(custom()) == ["Run an extension's own operator on t (custom scan, Column Store)."]
+    store = Store([("pg", "columnstore", Operator("unary", user=("read $R1$ by column",)))])
+    assert steps(custom(), store) == ["Read t by column (columnstore)."]
+
+
+def test_an_unknown_operator_is_told_plainly_and_listed():
+    root = Node("Quantum Join", [scan("a"), scan("b")], join_filter="(a.x > b.y)")
+    report = narrate(Plan(root), Options())
+    assert report.unknown_operators == ("Quantum Join",)
+    assert report.steps[2].text == (
+        "Run the operator Quantum Join on the rows of step 1 and the rows of step 2"
+        " on condition a.x > b.y."
+    )
+
+
+def test_clustering_follows_the_stores_targets():
+    assert steps(left_join(), edited("hash", targets=()))[2:] == [
+        "Put them in a hash table.",
+        "Look up each row of step 1 in the hash table of step 3, matching a.x to b.y (hash left"
+        " join). Also keep the rows of step 1 (a) that have no match, padded with NULLs.",
+    ]
+
+
+def test_a_users_description_loses_no_fact():
+    assert steps(left_join(), edited("hashjoin", user=("zip up $R2$",)))[2] == (
+        "Put the rows of step 2 in a hash table and zip up the rows of step 1 on the rows of step 2"
+        " on condition a.x = b.y (hash left join). Also keep the rows of step 1 (a) that have no"
+        " match, padded with NULLs."
+    )
+
+
+def test_a_thousand_partitions_read_as_briefly_as_ten(db):
+    told = {}
+    for count in (10, 1000):
+        db.execute(f"CREATE TABLE t{count} (n int, m int) PARTITION BY LIST (n)")
+        db.execute(
+            "".join(
+                f"CREATE TABLE t{count}_{n} PARTITION OF t{count} FOR VALUES IN ({n});"
+                for n in range(count)
+            )
+        )
+        db.execute(f"INSERT INTO t{count} VALUES (7, 1)")
+        query = f"SELECT * FROM t{count} WHERE m = 1"
+        told[count] = db.explain_json("NARRATE rule, ANALYZE, TIMING off", query)["Lantern"][
+            "Steps"
+        ]
+    assert [len(steps) for steps in told.values()] == [1, 1]
+    assert told[1000][0]["Text"] == (
+        "Read all 1,000 partitions of t1000 (t1000_0 to t1000_999), keeping rows where m = 1:"
+        " 1 row, all from t1000_7."
+    )
+
+
+def test_wide_characters_fit_the_width():
+    report = narrate(Plan(scan("t", filter=f"(t.a = '{'漢字 ' * 40}'::text)")), Options())
+    assert max(len(line) + line.count("漢") * 2 for line in lines(report, 40)) <= 40
