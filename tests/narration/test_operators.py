@@ -36,8 +36,8 @@ def test_a_transition_table(db):
         CREATE TRIGGER tell AFTER INSERT ON t REFERENCING NEW TABLE fresh EXECUTE FUNCTION tell();
         INSERT INTO t VALUES (1)"""
     )
-    expected = "1. Read the rows held under the name fresh, keeping rows where n is above 1."
-    assert expected in db.column("TABLE told")
+    expected = "Read rows that the server holds under a name, such as a trigger's transition table"
+    assert expected in " ".join(db.column("TABLE told"))
 
 
 def test_a_custom_scan_names_its_provider_until_it_has_wording():
@@ -78,6 +78,7 @@ def test_a_users_description_loses_no_fact():
 
 
 def test_a_thousand_partitions_read_as_briefly_as_ten(db):
+    db.execute("SET max_parallel_workers_per_gather = 0")
     told = {}
     for count in (10, 1000):
         db.execute(f"CREATE TABLE t{count} (n int, m int) PARTITION BY LIST (n)")

@@ -10,6 +10,8 @@ from lantern.plan.tree import Node
 APPENDS = ("Append", "Merge Append")
 # These have inputs to lay out in a special way, so they cannot be folded into their consumer.
 _STRUCTURAL = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
+# These give the rows that they were given, so that the input's name still fits afterwards.
+KEEP_ROWS = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize", "Memoize"})
 
 
 class Block(Struct, eq=False):
@@ -79,7 +81,10 @@ class Layout:
         if parent.node_type == "Nested Loop":
             if child.node_type != "Materialize" or child is parent.inputs[0]:
                 return False
-        return self._targets(child, critical)
+        if child.node_type not in KEEP_ROWS and len(parent.inputs) > 1:
+            return False  # Its rows would have no name to tell them from the other input's.
+        consumer = critical if parent.node_type == "Materialize" else parent
+        return self._targets(child, consumer)
 
     def _targets(self, auxiliary: Node, critical: Node) -> bool:
         operator = self._wording.operators.get(operator_of(auxiliary))
@@ -118,7 +123,9 @@ class Layout:
         return self._add(node, auxiliaries, block)
 
     def _only_passes_on(self, node: Node, last: Act, block: Block) -> bool:
-        if node.node_type not in ("Append", "Subquery Scan") or node.filter or node.subplans:
+        if node.node_type not in ("Append", "Subquery Scan") or node.filter:
+            return False
+        if any(subplan not in self.source for subplan in node.subplans):
             return False
         return last.block is block and operator_of(node) not in self._wording.reworded
 
@@ -130,7 +137,8 @@ class Layout:
         start = len(self.acts)
         last = self._within("loop", join, inner.inputs[0] if cache else inner, block, repeats=True)
         first = self.acts[start]
-        if ours and len(self.acts) == start + 1 and len(last.opens) == 1 and not last.loop:
+        simple = len(self.acts) == start + 1 and len(last.opens) == 1 and not last.loop
+        if ours and simple and not (join.actual_loops and inner.actual_loops == 0):
             last.opens, last.block, last.loop, last.cache = [], block, join, cache
             return last
         if cache:

@@ -5,6 +5,7 @@ from lantern.narration.sentence import is_one_row
 from lantern.narration.telling import Telling
 from lantern.phrasebook import Phrasebook
 from lantern.plan.early_stop import LIMIT
+from lantern.plan.partitions import read_members
 from lantern.plan.tree import Node
 from lantern.quantities import in_words, share
 
@@ -107,7 +108,7 @@ def _with_outlier(told: str, folded: Node, telling: Telling) -> str:
     """Name the partition that gave most of the rows."""
     top = max(folded.members, key=lambda member: member.rows or 0)
     part, whole = top.rows or 0, folded.rows or 0
-    if not part or not top.relation_name or folded.rounded:
+    if not part or not top.relation_name or folded.rounded or len(read_members(folded)) == 1:
         return told
     table = telling.names.relation(top)
     if part == whole:

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from lantern.narration.acts import Layout
 from lantern.phrasebook import Phrasebook
-from lantern.plan.partitions import family_alias
+from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node, Plan
 
 _NEEDS_NO_QUOTES = re.compile(r"[a-z_][a-z0-9_$]*")
@@ -38,7 +39,7 @@ class Names:
         aliases = {self._families.get(node.alias, node.alias) for node in scans}
         self._sole = self.quote(aliases.pop() or "") if len(aliases) == 1 else ""
         self._bare: dict[str, str] = {}  # Whose column each unqualified name has meant so far.
-        self._by_initials: dict[str, str] = {}
+        self._owned: dict[str, str] = {}  # Names that stand bare in any step, and whose they are.
 
     def quote(self, name: str) -> str:
         if not self._quotes or _NEEDS_NO_QUOTES.fullmatch(name):
@@ -47,17 +48,24 @@ class Names:
 
     def column(self, qualifier: str, name: str, scanned: str) -> str:
         """`scanned` is the alias of the table that the current step reads, if any."""
-        if qualifier == scanned and self._by_initials.get(name, qualifier) == qualifier:
+        if qualifier == scanned and self._owned.get(name, qualifier) == qualifier:
             self._bare.setdefault(name, qualifier)
             return name
         qualifier = self._families.get(qualifier, qualifier)
         if not qualifier or qualifier == self._sole:
             return name
-        if name[0] == qualifier[0] and self._readings.get(qualifier) == 1 and _INITIALS.match(name):
+        if self._adds_nothing(qualifier, name):
             if self._bare.setdefault(name, qualifier) == qualifier:
-                self._by_initials[name] = qualifier
+                self._owned[name] = qualifier
                 return name
         return f"{qualifier}.{name}"
+
+    def _adds_nothing(self, qualifier: str, name: str) -> bool:
+        if name[0] != qualifier[0]:
+            return qualifier.startswith('"*')
+        if name == qualifier:
+            return True
+        return self._readings.get(qualifier) == 1 and _INITIALS.match(name) is not None
 
     def is_read_twice(self, node: Node) -> bool:
         return self._readings[node.relation_name] > 1
@@ -86,7 +94,8 @@ class Names:
     def table(self, node: Node) -> str:
         """A scan's table with its alias, or the partitions that a folded scan reads."""
         if node.members:
-            return self._members(node)
+            read = read_members(node)
+            return self._members(node, read) if len(read) > 1 else self.table(read[0])
         name = self.relation(node)
         parent = node.facts.parent if node.facts else None
         if parent is None or parent.name == node.relation_name:
@@ -100,16 +109,16 @@ class Names:
         key = f"table.{kind}" if parent.partitioned else "table.child"
         return self._phrases.say(key, name=name, parent=family, total=f"{parent.members:,}")
 
-    def _members(self, node: Node) -> str:
-        say, count = self._phrases.say, len(node.members)
+    def _members(self, node: Node, members: Sequence[Node]) -> str:
+        say, count = self._phrases.say, len(members)
         parent = node.facts.parent if node.facts else None
         whole = parent is not None and parent.members == count
         if whole and count > 3:
             # A Parallel Append lists its inputs by cost, but their aliases keep the table's order.
-            ends = sorted(node.members, key=_alias_number)
+            ends = sorted(members, key=_alias_number)
             names = say("input.range", first=self.relation(ends[0]), last=self.relation(ends[-1]))
         else:
-            shown = [self.relation(member) for member in node.members[:4]]
+            shown = [self.relation(member) for member in members[:4]]
             names = self._phrases.series(shown + [""] * (count - 4), most=4)
         if parent is None or parent.alias != parent.name:
             names = say("table.as", names=names, alias=self.quote(family_alias(node)))

@@ -166,6 +166,8 @@ class Quoter:
                 fenced = before in ("WHEN", "THEN", "ELSE", "WHERE", "DISTINCT")
                 words.append(self.sql(part, _JUNCTION if fenced else _TIGHT))
             before = part
+        if ":" in words and len(words) <= 3:  # An array slice.
+            return "".join(words)
         return " ".join(words)
 
 

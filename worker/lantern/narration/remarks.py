@@ -2,6 +2,7 @@
 
 from lantern.narration.names import is_named
 from lantern.narration.sentence import Sentence
+from lantern.plan.partitions import read_members
 from lantern.plan.tree import Node
 from lantern.quantities import in_words, share
 
@@ -30,14 +31,12 @@ def remarks(s: Sentence, nodes: list[Node]) -> str:
 
 
 def _unread(folded: Node, s: Sentence) -> str:
-    unread = [member for member in folded.members if not member.actual_loops]
-    if len(unread) == 1:
-        return s.phrases.say("end.unread_one", table=s.names.relation(unread[0]))
-    return s.phrases.say("end.unread", count=f"{len(unread):,}") if unread else ""
+    unread = len(folded.members) - len(read_members(folded))
+    return s.phrases.count("end.unread_table", unread) if unread else ""
 
 
 def _slowest(folded: Node, s: Sentence) -> str:
-    read = [member for member in folded.members if member.actual_loops]
+    read = read_members(folded)
     slowest = max(read, key=lambda member: member.time or 0)
     time, total = slowest.time or 0, sum(member.time or 0 for member in read)
     if len(read) < _FEWEST_FOR_OUTLIER or time < max(total / 2, _NOTICEABLE_MILLISECONDS):

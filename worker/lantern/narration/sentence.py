@@ -1,6 +1,6 @@
 """One act's sentence while it is being built: clauses, and ways to refer to its inputs."""
 
-from lantern.narration.acts import Act
+from lantern.narration.acts import KEEP_ROWS, Act
 from lantern.narration.telling import Telling
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_of
@@ -8,9 +8,6 @@ from lantern.plan.tree import Node
 
 # A key that names the clause, its template, and the values for the template.
 Clause = tuple[str, str, dict[str, str]]
-
-# These give the rows that they were given, so that the input's name still fits afterwards.
-_KEEP_ROWS = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize", "Memoize"})
 
 
 class Sentence:
@@ -67,7 +64,7 @@ class Sentence:
     def origin(self, node: Node) -> Node | None:
         """The input behind any auxiliaries; None if they made other rows of it."""
         while node in self.act.auxiliaries:
-            if node.node_type not in _KEEP_ROWS or not node.inputs:
+            if node.node_type not in KEEP_ROWS or not node.inputs:
                 return None
             node = node.inputs[0]
         return node
@@ -83,14 +80,14 @@ class Sentence:
     def each(self, node: Node) -> str:
         return self._spelled(node, "input.each", "input.each_joined")
 
-    def sole_input(self, node: Node) -> dict[str, str]:
+    def sole_input(self, node: Node, singular: bool = False) -> dict[str, str]:
         """The slots for a unary operator's input, with pronouns where they are clear."""
         if not node.inputs:
             missing = self.phrases["input.missing"]
             return {"R1": missing, "each1": missing}
         child = node.inputs[0]
         if self.ours and self._is_topic(child):
-            if is_one_row(child):
+            if singular and is_one_row(child):
                 return {"R1": self.phrases["input.that"], "each1": self.phrases["input.that"]}
             return {"R1": self.phrases["input.them"], "each1": self.phrases["input.each_of_them"]}
         return {"R1": self.rows(child), "each1": self.each(child)}

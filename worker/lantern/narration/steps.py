@@ -50,7 +50,10 @@ def compose(act: Act, telling: Telling) -> Sentence:
 
 
 def _tell_node(node: Node, s: Sentence) -> None:
-    s.telling.quoter.scanned = ""
+    # Columns need no table's name while the rows still come from a single table.
+    whole_step = len(s.act.node.inputs) == 1 and not s.telling.wording.classic
+    scan = s.telling.sole_scan(node) if whole_step else None
+    s.telling.quoter.scanned = s.names.quote(scan.alias or "") if scan else ""
     tellers = TELLERS.get(s.telling.plan.source, {})
     tellers.get(operator_of(node), flow.any_operator)(node, s)
 
@@ -87,4 +90,5 @@ def _end(s: Sentence) -> None:
     if not told:
         s.add("end.bare")
     else:
-        s.add("end.result" if final and not telling.plan.analyzed else "end.count", amount=told)
+        concludes = final and not telling.plan.analyzed and act is telling.layout.acts[-1]
+        s.add("end.result" if concludes else "end.count", amount=told)

@@ -57,7 +57,7 @@ def _result(telling: Telling) -> str:
     if root.facts is None or root.facts.written is None:
         return phrases["summary.ran"]
     rows = phrases.count("count.row", root.facts.written)
-    key = f"summary.{root.operation}"
+    key = "summary.Merge" if root.conflict_resolution == "UPDATE" else f"summary.{root.operation}"
     return phrases.say(key, rows=rows, table=telling.names.relation(root))
 
 

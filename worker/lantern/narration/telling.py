@@ -2,12 +2,15 @@
 
 from lantern.narration.acts import Act, Layout
 from lantern.narration.conditions import Conditions
-from lantern.narration.names import Names
+from lantern.narration.names import Names, is_named
 from lantern.narration.quoting import Quoter
 from lantern.narration.subqueries import Subqueries
 from lantern.narration.wording import Wording
 from lantern.plan.tree import Node, Plan
 from lantern.report import Options
+
+# Joins that return columns from only one side, and which side that is.
+_FILTERING_JOINS = {"Semi": 0, "Anti": 0, "Right Semi": 1, "Right Anti": 1}
 
 
 class Telling:
@@ -40,6 +43,18 @@ class Telling:
     def follows(self, act: Act, node: Node) -> bool:
         """Were the node's rows the last thing told before the act?"""
         return self.layout.source[node].number == act.number - 1 and not self.is_joined(node)
+
+    def sole_scan(self, node: Node) -> Node | None:
+        """The scan that all of a node's columns come from, if there is just one."""
+        while not node.alias or not is_named(node):
+            inputs = self.layout.folded_inputs.get(node, node.inputs)
+            if len(inputs) == 1:
+                node = inputs[0]
+            elif len(inputs) == 2 and node.join_type in _FILTERING_JOINS:
+                node = inputs[_FILTERING_JOINS[node.join_type or ""]]
+            else:
+                return None
+        return node
 
     def _identifiers(self) -> dict[Act, str]:
         """As in the paper, a scan that keeps every row leaves the table's own name."""

@@ -26,6 +26,11 @@ def family_alias(scan: Node) -> str:
     return numbered[1] if numbered else scan.alias or ""
 
 
+def read_members(folded: Node) -> Sequence[Node]:
+    """The members that ran; all of them if none did, or if the plan was not run."""
+    return [member for member in folded.members if member.actual_loops] or folded.members
+
+
 def _fold(group: list[Node]) -> list[Node]:
     scans = [next((n for n in top.walk() if n.relation_name), top) for top in group]
     tables = {(scan.schema, scan.relation_name) for scan in scans}

@@ -96,10 +96,10 @@ def gather(node: Node, s: Sentence) -> None:
 
 def _make_row(node: Node, s: Sentence) -> None:
     outputs = [s.telling.subqueries.resolve(parse(output)) for output in node.output]
-    if not outputs:
-        s.describe(node, "row", {})
-    elif all(isinstance(output, Literal) for output in outputs):
-        s.describe(node, "constants", {})
+    if all(isinstance(output, Literal) for output in outputs):
+        s.describe(node, "constants" if outputs else "row", {})
+        if node is s.act.node and node.actual_loops in (None, 1) and not node.conditions():
+            s.outcome = ""  # The sentence has said "one row" already.
     elif all(isinstance(output, SubqueryUse) for output in outputs):
         s.describe(node, "subquery", {"values": s.keys(node.output)})
     else:

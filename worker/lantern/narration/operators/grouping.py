@@ -74,7 +74,7 @@ def window(node: Node, s: Sentence) -> None:
 
 
 def project_set(node: Node, s: Sentence) -> None:
-    slots = s.sole_input(node)
+    slots = s.sole_input(node, singular=True)
     if outputs := _computed(node):
         slots["values"] = values(outputs, s)
     s.describe(node, "" if outputs else "some", slots)

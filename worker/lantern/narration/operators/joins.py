@@ -1,6 +1,5 @@
 """Joins, and the operators that prepare their inner sides."""
 
-from lantern.narration.names import is_named
 from lantern.narration.sentence import Sentence, is_one_row
 from lantern.narration.telling import Telling
 from lantern.plan.operators import operator_of
@@ -67,7 +66,8 @@ def close_loop(join: Node, s: Sentence) -> None:
         s.telling.operators_told["memoize"] = cache.node_type
         s.add("join.cached", keys=_cache_keys(cache, s))
     if join.join_filter:
-        s.add(_filter_key(join), cond=s.english(join.join_filter))
+        inner_join = join.join_type in (None, "Inner")
+        s.add("join.filter" if inner_join else "join.match_only", cond=s.english(join.join_filter))
     if s.title and inner.node_type != "Index Scan":
         s.details.insert(0, s.title)
     if inner.actual_loops:
@@ -169,21 +169,9 @@ def _named(join: Node, side: int, s: Sentence) -> str:
     if len(join.inputs) != 2:
         return s.phrases["input.missing"]
     step = s.step(join.inputs[side])
-    scan = _sole_scan(join.inputs[side], s.telling)
-    name = s.names.short(scan) if scan and is_named(scan) else step
+    scan = s.telling.sole_scan(join.inputs[side])
+    name = s.names.short(scan) if scan else step
     return step if name == step else s.phrases.say("input.named", step=step, name=name)
-
-
-def _sole_scan(node: Node, telling: Telling) -> Node | None:
-    while not node.alias or node.node_type == "Subquery Scan":
-        inputs = telling.layout.folded_inputs.get(node, node.inputs)
-        if len(inputs) == 1:
-            node = inputs[0]
-        elif len(inputs) == 2 and (node.join_type or "").endswith(("Semi", "Anti")):
-            node = inputs[_KEPT_SIDE.get(node.join_type or "", 0)]
-        else:
-            return None
-    return node
 
 
 def _cache_keys(cache: Node, s: Sentence) -> str:

@@ -44,22 +44,27 @@ def unique(node: Node, s: Sentence) -> None:
 def limit(node: Node, s: Sentence) -> None:
     slots = s.sole_input(node)
     facts = node.facts or Facts()
-    offset = _amount(facts.offset, s) if facts.offset not in (None, "0") else None
-    if offset is not None:
-        variant = "skip"
-        key = "limit.skip_keep" if facts.limit else "limit.skip"
-        kept = s.phrases.say(key, offset=offset, count=_amount(facts.limit or "0", s))
-    elif facts.limit is not None:
-        variant = "keep"
-        key = "limit.first_one" if facts.limit == "1" else "limit.first"
-        key = key if facts.limit.isdecimal() else "limit.computed"
-        kept = s.phrases.say(key, count=_amount(facts.limit, s))
-    else:
-        variant, kept = "unknown", ""
-    if kept:
+    variant, key = "keep", ""
+    if facts.limit is not None:
+        slots["count"] = _amount(facts.limit, s)
+        key = (
+            "first_one"
+            if facts.limit == "1"
+            else "first"
+            if facts.limit.isdecimal()
+            else "computed"
+        )
+    if facts.offset is not None and facts.offset != "0":
+        slots["offset"] = _amount(facts.offset, s)
+        key = "page" if key else "skip"
+        variant = "keep" if facts.with_ties else key
+    if key:
+        kept = s.phrases[f"limit.{key}"] % slots
         slots["values"] = s.phrases.say("limit.ties", rows=kept) if facts.with_ties else kept
-    after_sort = s.ours and node.inputs and s.is_folded(node.inputs[0])
-    s.describe(node, f"{variant}_sorted" if after_sort else variant, slots)
+    else:
+        variant = "unknown"
+    near = slots["R1"] == s.phrases["input.them"]
+    s.describe(node, f"{variant}_previous" if near else variant, slots)
 
 
 def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:

@@ -6,12 +6,13 @@ from lantern.narration.sentence import Sentence
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_name
+from lantern.plan.partitions import read_members
 from lantern.plan.tree import Node
 
 
 def sequential(node: Node, s: Sentence) -> None:
     # "All 200 partitions" needs no "all of" before it.
-    variant = "early" if node.stops_early else "partitions" if node.members else ""
+    variant = "early" if node.stops_early else "partitions" if len(read_members(node)) > 1 else ""
     s.describe(node, variant, {"R1": _table(node, s)})
     if node.stops_early:
         s.add("scan.early")
@@ -59,7 +60,8 @@ def bitmap_index(node: Node, s: Sentence) -> None:
 
 def bitmap_combination(node: Node, s: Sentence) -> None:
     s.describe(node, "", {"R1": s.steps(node.inputs) or s.phrases["input.missing"]})
-    s.outcome = ""  # EXPLAIN always prints 0 rows for these.
+    if node is s.act.node:
+        s.outcome = ""  # EXPLAIN always prints 0 rows for these.
 
 
 def bitmap_heap(node: Node, s: Sentence) -> None:
@@ -112,8 +114,10 @@ def values(node: Node, s: Sentence) -> None:
 
 def stored(node: Node, s: Sentence) -> None:
     s.telling.quoter.scanned = s.names.quote(node.alias or "")
-    name = node.cte_name or node.tuplestore_name or node.alias or ""
-    s.describe(node, "", {"R1": s.names.aliased(node, s.names.quote(name), name)})
+    if name := node.cte_name or node.tuplestore_name or node.alias:
+        s.describe(node, "", {"R1": s.names.aliased(node, s.names.quote(name), name)})
+    else:
+        s.describe(node, "unnamed", {"R1": s.phrases["table.held"]})
     _finish(node, s)
 
 
@@ -150,8 +154,9 @@ def _table(node: Node, s: Sentence) -> str:
 
 
 def _index(node: Node, s: Sentence) -> str:
-    name = s.names.quote(node.index_name or "")
-    return s.phrases.say("table.indexes", index=name) if node.members else name
+    read = read_members(node)
+    name = s.names.quote((read[0] if read else node).index_name or "")
+    return s.phrases.say("table.indexes", index=name) if len(read) > 1 else name
 
 
 def _is_cut_short(scan: Node, s: Sentence) -> bool:

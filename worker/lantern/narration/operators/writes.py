@@ -7,21 +7,22 @@ _DONE = {"Insert": "inserted", "Update": "updated", "Delete": "deleted"}
 
 
 def lock(node: Node, s: Sentence) -> None:
-    s.describe(node, "", s.sole_input(node))
+    s.describe(node, "", s.sole_input(node, singular=True))
     if node.facts is not None and node.facts.lock:
         s.details.append(node.facts.lock)
 
 
 def modify(node: Node, s: Sentence) -> None:
+    s.telling.quoter.scanned = ""  # ON CONFLICT compares the table's columns with excluded's.
     table = s.names.table(node) if node.relation_name else s.phrases["table.unnamed"]
-    s.describe(node, "", s.sole_input(node) | {"values": table})
+    s.describe(node, "", s.sole_input(node, singular=True) | {"values": table})
     columns = node.facts.columns if node.facts else ()
     if node.conflict_resolution:
         _on_conflict(node, s, columns)
-    elif columns:
-        s.add("write.setting", columns=s.phrases.series(columns))
     elif node.facts is not None and node.facts.actions:
         s.add("write.actions", actions=s.phrases.series(node.facts.actions, joiner="list.or"))
+    elif columns:
+        s.add("write.setting", columns=s.phrases.series(columns))
     if node.output:
         s.close_with("write.returning")
     if node.actual_loops != 0:
@@ -46,21 +47,23 @@ def _changes(node: Node, s: Sentence) -> str:
     """EXPLAIN's own row count for a write is that of RETURNING, so 0 does not mean "nothing"."""
     counts = {
         "inserted": node.tuples_inserted,
+        "conflicted": node.conflicting_tuples,
         "updated": node.tuples_updated,
         "deleted": node.tuples_deleted,
         "skipped": node.tuples_skipped,
     }
     written = node.facts.written if node.facts else None
     if node.conflicting_tuples is not None:
-        counts["conflicted"] = node.conflicting_tuples
         if written is not None:
             # EXPLAIN counts as inserted whatever did not conflict, even if a trigger refused it.
-            counts["inserted"] = min(written, node.tuples_inserted or 0)
+            counts["inserted"] = inserted = min(written, node.tuples_inserted or 0)
+            counts["updated"] = written - inserted
     elif written is not None and node.operation in _DONE:
         counts = {_DONE[node.operation or ""]: written}
     known = {done: count for done, count in counts.items() if count is not None}
     shown = {done: count for done, count in known.items() if count} or dict(list(known.items())[:1])
-    return ", ".join(
-        s.phrases.say(f"write.{done}", rows=s.phrases.count("count.row", count))
-        for done, count in shown.items()
-    )
+    told: list[str] = []
+    for done, count in shown.items():
+        rows = f"{count:,.0f}" if told else s.phrases.count("count.row", count)
+        told.append(s.phrases.say(f"write.{done}", rows=rows))
+    return ", ".join(told)

@@ -27,6 +27,7 @@ variant:
   mergejoin.sorted: walk through both side by side, matching $match$
   hashjoin.all: look up $each2$ in $R1$
   materialize.reread: read $R1$ again from a stored copy
+  namedtuplestorescan.unnamed: read $R1$
   subqueryscan.unnamed: take $R1$
   mergejoin.outer_sorted: walk through them alongside $R1$, matching $match$
   mergejoin.inner_sorted: walk through them alongside $R2$, matching $match$
@@ -54,11 +55,13 @@ variant:
   sort.implied: sort $R1$
   append.partitions: put together $R1$ from all of those partitions
   mergeappend.partitions: merge $R1$ from all of those partitions, keeping them in order of $keys$
-  limit.keep_sorted: keep only $values$
-  limit.skip: of $R1$, $values$
-  limit.skip_sorted: $values$
+  limit.keep_previous: keep only $values$
+  limit.skip: skip the first $offset$ of $R1$
+  limit.skip_previous: skip the first $offset$
+  limit.page: skip the first $offset$ of $R1$ and keep the next $count$
+  limit.page_previous: skip the first $offset$ and keep the next $count$
   limit.unknown: apply the query's LIMIT or OFFSET to $R1$
-  limit.unknown_sorted: apply the query's LIMIT or OFFSET
+  limit.unknown_previous: apply the query's LIMIT or OFFSET
   projectset.some: expand $each1$ with a set-returning function
   append.empty: read nothing
   mergeappend.empty: read nothing
@@ -130,7 +133,8 @@ table:
   remote: a result
   cache_key: the key
   unnamed: a table
-  indexes: $index$, and its like on the others,
+  indexes: $index$ (and its like on the others)
+  held: rows that the server holds under a name, such as a trigger's transition table
 
 scan:
   filter: ", keeping rows where $cond$"
@@ -147,6 +151,7 @@ scan:
 join:
   filter: ", keeping the pairs where $cond$"
   also: ", provided that $cond$"
+  match_only: ", counting a row as a match only if $cond$"
   cached: ", caching the results by $keys$"
   loop: "for $each$, "
   Left: . Also keep the rows of $kept$ that have no match, padded with NULLs
@@ -196,8 +201,8 @@ limit:
   first_one: the first
   ties: $rows$ (and any that tie with the last)
   computed: as many as $count$ allows
-  skip: skip the first $offset$
-  skip_keep: skip the first $offset$ and keep the next $count$
+  skip: those after the first $offset$
+  page: the $count$ after the first $offset$
 
 flow:
   once: ", but only if $cond$ (tested once, beforehand)"
@@ -277,8 +282,8 @@ end:
   pruned_partition: " Another partition was ruled out when execution started."
   pruned_partitions: " Another $count$ partitions were ruled out when execution started."
   disabled: " The planner chose this although a setting discourages it."
-  unread: " $count$ of them were never read."
-  unread_one: " One of them, $table$, was never read."
+  unread_table: " One more was in the plan but never read."
+  unread_tables: " Another $count$ were in the plan but never read."
   slowest: " $table$ took $share$ of the time."
   pages: " Pages: $cached$ found in PostgreSQL's cache, $read$ read into it."
   output: " It returns $values$."
@@ -403,7 +408,7 @@ summary:
   logged_bare: The log has no measurements of the steps.
   returned: Returned $rows$
   empty: Returned no rows
-  Insert: Wrote $rows$ to $table$
+  Insert: Inserted $rows$ into $table$
   Update: Updated $rows$ of $table$
   Delete: Deleted $rows$ from $table$
   Merge: Changed $rows$ of $table$

@@ -255,7 +255,7 @@ recursiveunion:
   alias: recursive union
   type: binary
   defn: Runs a WITH RECURSIVE query. It takes the starting rows, then repeats the recursive part on each round's new rows until there are none.
-  plain: [collect $R2$ and all that the rounds of $R1$ found]
+  plain: [collect $R2$ and those that $R1$ found round by round]
   classic: [perform recursive union]
 setop:
   alias: sorted set operation
