@@ -1,5 +1,8 @@
 -- psql echoes each statement, then prints its narration.
 \set ECHO queries
+\pset format aligned
+\pset tuples_only off
+\pset footer off
 
 \echo '-- Which Japanese customers have spent the most? First the plan alone.'
 \echo
@@ -9,7 +12,6 @@ FROM customer JOIN nation ON n_nationkey = c_nationkey JOIN orders ON o_custkey 
 WHERE n_name = 'JAPAN'
 GROUP BY c_name ORDER BY spent DESC LIMIT 5;
 
-\echo
 \echo '-- Which urgent orders of one month arrived late? ANALYZE runs the query and times each step.'
 \echo
 EXPLAIN (ANALYZE, NARRATE)
@@ -19,7 +21,6 @@ WHERE o_orderpriority = '1-URGENT' AND o_orderdate BETWEEN '1996-03-01' AND '199
   AND l_receiptdate > l_commitdate
 GROUP BY l_shipmode ORDER BY late DESC;
 
-\echo
 \echo '-- When did these customers last order? This one is slower than it needs to be.'
 \echo
 EXPLAIN (ANALYZE, NARRATE)

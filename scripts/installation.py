@@ -33,10 +33,10 @@ def install(postgres: Postgres) -> None:
     require_ours(postgres)
     require_writable(postgres)
     say(f"Installing the extension and its worker into {postgres.libraries}")
+    python = install_worker(worker_folder(postgres))
     with TemporaryDirectory() as name:
         build, staged = Path(name, "build"), Path(name, "staged")
-        install_extension(postgres, worker_folder(postgres) / "bin/python", build, staged)
-        install_worker(worker_folder(postgres))
+        install_extension(postgres, python, build, staged)
         for file in filter(Path.is_file, staged.rglob("*")):
             replace(file, "/" / file.relative_to(staged))
     say(NEXT_STEPS.format(major=postgres.major, command=link_command(postgres)))

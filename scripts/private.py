@@ -13,8 +13,7 @@ from .worker import private_worker
 
 SOURCES = ("extension", "sql", "lantern.control", "worker", "pyproject.toml", "scripts")
 CREATE = "CREATE EXTENSION lantern CASCADE"
-HAS_EXTENSION = (CHECKOUT / "extension/Makefile").exists()
-SETTINGS = {"shared_preload_libraries": "lantern"} if HAS_EXTENSION else {}
+SETTINGS = {"shared_preload_libraries": "lantern"}
 
 
 class PrivateServer:
@@ -45,16 +44,14 @@ class PrivateServer:
             shutil.rmtree(self.build, ignore_errors=True)
             self.original.copy_to(self.root)
             stamp.save()
-        if HAS_EXTENSION:
-            install_extension(self.original, python, self.build, self.root)
+        install_extension(self.original, python, self.build, self.root)
 
     def start(self) -> None:
         if not self.cluster.exists:
             self.cluster.create()
         self.cluster.configure(SETTINGS)
         self.cluster.start()
-        if HAS_EXTENSION:
-            self.create_extension("postgres")
+        self.create_extension("postgres")
         say(f"PostgreSQL {self.original.major} is running; its log is {self.cluster.log_file}")
 
     def create_extension(self, database: str) -> None:

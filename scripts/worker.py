@@ -1,5 +1,6 @@
 """The Python environment that a server starts its worker from."""
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -10,8 +11,15 @@ from .state import Stamp, checkout_folder, sources
 def install_worker(environment: Path) -> Path:
     """Install the package into a virtual environment of its own; returns the interpreter."""
     python = environment / "bin/python"
-    run(Path(sys.executable).resolve(), "-m", "venv", environment)
+    base = Path(sys.executable).resolve()
+    run(base, "-m", "venv", environment)
     run(python, "-m", "pip", "install", "--quiet", CHECKOUT)
+    if not server_can_run(python):
+        shutil.rmtree(environment)
+        raise SetupError(
+            f"the server's user cannot run {base} in {environment}; "
+            "set PYTHON to an interpreter that all users can read"
+        )
     return python
 
 
@@ -31,10 +39,6 @@ def private_worker() -> Path:
     stamp = Stamp(environment / "stamp", sources("worker", "pyproject.toml"))
     if stamp.stale:
         say(f"The server's user cannot use {CHECKOUT}/.venv; installing into {environment}")
-        if not server_can_run(python := install_worker(environment)):
-            raise SetupError(
-                f"the server's user cannot run {python.resolve()}; "
-                "remove .venv and set PYTHON to an interpreter that all users can read"
-            )
+        install_worker(environment)
         stamp.save()
     return environment / "bin/python"

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from scripts.private import HAS_EXTENSION, SETTINGS, PrivateServer
+from scripts.private import SETTINGS, PrivateServer
 from scripts.state import state_folder
 from scripts.versions import chosen
 from support.clusters import ScratchCluster
@@ -31,8 +31,7 @@ def template(admin, server):
     name = unique("template")
     admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
     try:
-        if HAS_EXTENSION:
-            server.sql("CREATE EXTENSION lantern CASCADE", name)
+        server.sql("CREATE EXTENSION lantern CASCADE", name)
         yield name
     finally:
         admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
@@ -59,6 +58,12 @@ def open_folder():
     with TemporaryDirectory(prefix="test-", dir=state_folder()) as name:
         Path(name).chmod(0o755)
         yield Path(name)
+
+
+@pytest.fixture
+def bare_postgres(open_folder):
+    """A throw-away copy of the installation, without Lantern."""
+    return chosen().copy_to(open_folder / "copy")
 
 
 @pytest.fixture

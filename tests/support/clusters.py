@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from scripts.cluster import Cluster
 from support.database import Database
 
+UNLOADED = {"shared_preload_libraries": ""}
+
 
 @dataclass(frozen=True)
 class ScratchCluster(Cluster):

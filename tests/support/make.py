@@ -1,0 +1,19 @@
+"""Running the make targets as a user does."""
+
+import subprocess
+
+from scripts.commands import CHECKOUT, environment
+
+
+def make(target, **variables):
+    """The finished process, with both streams in `stdout`."""
+    assignments = [f"{name}={value}" for name, value in variables.items()]
+    return subprocess.run(
+        ["make", "--silent", target, *assignments],
+        cwd=CHECKOUT,
+        env=environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )

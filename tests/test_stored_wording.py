@@ -1,0 +1,75 @@
+"""Users' wording outlives a dump, an upgrade of PostgreSQL, and an edit to the extension."""
+
+import pytest
+
+from scripts.commands import run, run_as_server
+from scripts.private import PrivateServer
+from scripts.versions import chosen, version
+
+EDITS = (
+    "UPDATE pg SET desc = 'zip together' WHERE name = 'hashjoin'",
+    "UPDATE pg SET defn = 'l''ordre — 順序' WHERE name = 'sort'",
+    "CREATE POPERATOR zigzag FOR db2 (TYPE = 'binary', DESC = 'leapfrog', COND = 'true')",
+    "DROP POPERATOR memoize FOR pg",
+)
+JOIN = "SELECT * FROM generate_series(1, 999) a JOIN generate_series(1, 999) b ON a = b"
+
+
+def wording(session):
+    return [
+        session.rows(f'SELECT it::text FROM lantern.{view} it ORDER BY it::text COLLATE "C"')
+        for view in ("poperators", "pdesc")
+    ]
+
+
+def edit(session):
+    shipped = wording(session)
+    for statement in EDITS:
+        session.execute("SELECT lantern.pool(%s)", statement)
+    assert wording(session) != shipped
+    return wording(session)
+
+
+def assert_kept(session, edited):
+    assert wording(session) == edited
+    session.execute("SET enable_mergejoin = off")
+    assert "zip together" in session.narrate(JOIN).lower()
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_dump_and_restore(db, server, new_cluster, tmp_path, jobs):
+    edited = edit(db)
+    dump, target = tmp_path / "dump", new_cluster()
+    run(server.postgres.program("pg_dump"), "--format=custom", "--file", dump, db.dsn)
+    run(server.postgres.program("pg_restore"), "--jobs", jobs, "--dbname", target.dsn(), dump)
+    assert_kept(target.connect(), edited)
+
+
+def test_make_up_recreating_the_extension(db):
+    edited = edit(db)
+    identity = "SELECT oid FROM pg_extension WHERE extname = 'lantern'"
+    before = db.value(identity)
+    PrivateServer(chosen()).recreate_extension(db.value("SELECT current_database()"))
+    assert db.value(identity) != before
+    assert_kept(db, edited)
+
+
+@pytest.mark.upgrade
+def test_pg_upgrade_from_15_to_18(new_cluster):
+    old = new_cluster(postgres=PrivateServer(version(15)).up().postgres, initdb=["-k"])
+    new = new_cluster(postgres=PrivateServer(version(18)).up().postgres)
+    old.sql("CREATE EXTENSION lantern CASCADE")
+    edited = edit(old.connect())
+    old.stop()
+    new.stop()
+    run_as_server(
+        new.postgres.program("pg_upgrade"),
+        *("--old-bindir", old.postgres.config["BINDIR"], "--old-datadir", old.data),
+        *("--new-bindir", new.postgres.config["BINDIR"], "--new-datadir", new.data),
+        *("--username=postgres", "--no-sync"),
+        cwd=new.folder,
+    )
+    new.start()
+    session = new.connect()
+    assert session.major == 18
+    assert_kept(session, edited)
