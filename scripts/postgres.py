@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .commands import run
+from .commands import SetupError, run
 
 # These look for the rest of the installation beside their own real path, so they cannot be links.
 RELOCATED_PROGRAMS = ("initdb", "pg_config", "pg_ctl", "postgres")
+COPIED_FOLDERS = ("BINDIR", "PKGLIBDIR", "SHAREDIR", "PKGINCLUDEDIR")
 OUR_FILES = re.compile(r"lantern(\.|--)")
 
 
@@ -46,12 +47,18 @@ class Postgres:
 
     def copy_to(self, root: Path) -> "Postgres":
         """A working installation without Lantern, made mostly of links to this one."""
-        folders = ("BINDIR", "PKGLIBDIR", "SHAREDIR", "PKGINCLUDEDIR")
-        for folder in (self.extensions, *(Path(self.config[name]) for name in folders)):
+        folders = [Path(self.config[name]) for name in COPIED_FOLDERS]
+        for folder in (self.extensions, *folders):
             link_entries(folder, under(root, folder))
         for program in map(self.program, RELOCATED_PROGRAMS):
             under(root, program).unlink()
             shutil.copy(program, under(root, program))
+            under(root, program).chmod(0o755)
+        if not self.copy_at(root).libraries.is_relative_to(root):
+            for program in map(self.program, RELOCATED_PROGRAMS):
+                rewrite_paths(under(root, program), folders, root)
+        if not self.copy_at(root).libraries.is_relative_to(root):
+            raise SetupError(f"the installation of {self.pg_config} does not work when copied")
         return self.copy_at(root)
 
 
@@ -64,3 +71,12 @@ def link_entries(source: Path, target: Path) -> None:
     for entry in source.iterdir():
         if not OUR_FILES.match(entry.name) and not (target / entry.name).exists():
             (target / entry.name).symlink_to(entry)
+
+
+def rewrite_paths(program: Path, folders: list[Path], root: Path) -> None:
+    """conda's builds do not follow a move; they pad their paths so that these can be replaced."""
+    code = program.read_bytes()
+    for folder in folders:
+        moved = bytes(under(root, folder)) + b"\0"
+        code = code.replace(bytes(folder).ljust(len(moved), b"\0"), moved)
+    program.write_bytes(code)

@@ -38,7 +38,8 @@ class PrivateServer:
         return self.cluster
 
     def install(self, python: Path) -> None:
-        stamp = Stamp(self.folder / "installation", digest(self.original.config, python))
+        inputs = digest(self.original.config, sources("scripts/postgres.py"))
+        stamp = Stamp(self.folder / "installation", inputs)
         if stamp.stale:
             shutil.rmtree(self.root, ignore_errors=True)
             shutil.rmtree(self.build, ignore_errors=True)

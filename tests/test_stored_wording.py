@@ -9,7 +9,7 @@ from scripts.versions import chosen, version
 EDITS = (
     "UPDATE pg SET desc = 'zip together' WHERE name = 'hashjoin'",
     "UPDATE pg SET defn = 'l''ordre — 順序' WHERE name = 'sort'",
-    "CREATE POPERATOR zigzag FOR db2 (TYPE = 'binary', DESC = 'leapfrog', COND = 'true')",
+    "CREATE CUSTOM POPERATOR zigzag FOR db2 (TYPE = 'binary', DESC = 'leapfrog', COND = 'true')",
     "DROP POPERATOR memoize FOR pg",
 )
 JOIN = "SELECT * FROM generate_series(1, 999) a JOIN generate_series(1, 999) b ON a = b"

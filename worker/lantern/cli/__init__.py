@@ -14,6 +14,7 @@ COMMANDS = (
     "narrate",
     "compare",
     "pool",
+    "doctor",
 )
 
 
