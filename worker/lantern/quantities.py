@@ -25,9 +25,9 @@ def size(kilobytes: float) -> str:
 
 
 def share(part: float, whole: float) -> str:
-    """Never rounds to 0% or 100% what is not."""
+    """Never rounds a part to nothing or to the whole."""
     percent = 100 * part / whole if whole else 0
-    if 0 < percent < 0.95:
+    if percent < 0.95:
         return "<1%"
     return ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
 

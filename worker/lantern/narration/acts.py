@@ -32,6 +32,7 @@ class Act(Struct, eq=False):
     number: int
     opens: list[Block]
     silent: list[Node]  # Nodes that only pass on its rows, or that its heading tells.
+    first: int = 0  # The number of the first act that feeds this one.
     loop: Node | None = None  # The nested loop whose whole inner side this act is.
     cache: Node | None = None  # That loop's Memoize.
 
@@ -55,7 +56,10 @@ class Layout:
         subplans = [*node.subplans, *(plan for aux in auxiliaries for plan in aux.subplans)]
         for subplan in subplans:
             self._before(subplan, block)
+        first = len(self.acts) + 1
         act = self._with_inputs(node, inputs, auxiliaries, block)
+        if node is act.node or node is act.loop:
+            act.first = first
         self.source[node] = act
         for subplan in subplans:
             if subplan not in self.source:

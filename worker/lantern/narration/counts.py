@@ -80,13 +80,16 @@ def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
     if body is not None and loops != body.actual_loops and not node.members:
         key = "count.one_run" if loops == 1 else "count.runs"
         return phrases.say(key, amount=told, count=f"{loops:,.0f}")
-    if (
-        rows
-        and (loops > 1 or act.loop is not None)
-        and not (act.loop and act.node.actual_loops == 1)
-    ):
-        return phrases["count.in_all"] % {"amount": told}
-    return told
+    return phrases["count.in_all"] % {"amount": told} if rows and _is_a_sum(node, act) else told
+
+
+def _is_a_sum(node: Node, act: Act) -> bool:
+    """Might the reader take the count for that of a single run?"""
+    if act.loop is not None:
+        return act.node.actual_loops != 1
+    if node.shared and act.block.repeated is None and node.partial_mode != "Partial":
+        return False
+    return node.actual_loops != 1
 
 
 def _examined(node: Node, act: Act) -> float:

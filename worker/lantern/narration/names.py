@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from lantern.narration.acts import Layout
+from lantern.narration.acts import Act, Layout
 from lantern.phrasebook import Phrasebook
 from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node, Plan
@@ -38,34 +38,48 @@ class Names:
                 self._families.update({member.alias: family for member in folded.members})
         aliases = {self._families.get(node.alias, node.alias) for node in scans}
         self._sole = self.quote(aliases.pop() or "") if len(aliases) == 1 else ""
-        self._bare: dict[str, str] = {}  # Whose column each unqualified name has meant so far.
-        self._owned: dict[str, str] = {}  # Names that stand bare in any step, and whose they are.
+        self._tables = {node.alias: node.relation_name for node in scans}
+        self._acts = layout.acts
+        self._act = layout.acts[0]
+        self._bare: dict[str, str] = {}  # Whose column each unqualified name has meant.
+        self._owned: dict[str, str] = {}  # Those of them that are not the scanned table's.
+        self.scanned = ""  # The alias of the one table that the current clause is about.
 
     def quote(self, name: str) -> str:
         if not self._quotes or _NEEDS_NO_QUOTES.fullmatch(name):
             return name
         return '"' + name.replace('"', '""') + '"'
 
-    def column(self, qualifier: str, name: str, scanned: str) -> str:
-        """`scanned` is the alias of the table that the current step reads, if any."""
-        if qualifier == scanned and self._owned.get(name, qualifier) == qualifier:
+    def column(self, qualifier: str, name: str) -> str:
+        """A column, without its table's name wherever that tells the reader nothing."""
+        if qualifier == self.scanned and self._owned.get(name, qualifier) == qualifier:
             self._bare.setdefault(name, qualifier)
             return name
         qualifier = self._families.get(qualifier, qualifier)
         if not qualifier or qualifier == self._sole:
             return name
-        if self._adds_nothing(qualifier, name):
+        if (name[0] == qualifier[0] or qualifier[1:2] == "*") and self._is_evident(qualifier, name):
             if self._bare.setdefault(name, qualifier) == qualifier:
                 self._owned[name] = qualifier
                 return name
         return f"{qualifier}.{name}"
 
-    def _adds_nothing(self, qualifier: str, name: str) -> bool:
-        if name[0] != qualifier[0]:
-            return qualifier.startswith('"*')
-        if name == qualifier:
+    def enter(self, act: Act) -> None:
+        """Start a step. Its bare names are judged among themselves, as in a query's own scope."""
+        self._act = act
+        self._bare = {}
+        self._owned = {}
+
+    def _is_evident(self, qualifier: str, name: str) -> bool:
+        if name == qualifier or qualifier.startswith('"*'):
             return True
-        return self._readings.get(qualifier) == 1 and _INITIALS.match(name) is not None
+        table = self._tables.get(qualifier)
+        if table is None or not qualifier.startswith(table) or not _INITIALS.match(name):
+            return False
+        if self._readings[table] == 1:
+            return True
+        feeding = self._acts[self._act.first - 1 : self._act.number]
+        return [act.node.alias for act in feeding if act.node.relation_name == table] == [qualifier]
 
     def is_read_twice(self, node: Node) -> bool:
         return self._readings[node.relation_name] > 1

@@ -64,12 +64,11 @@ class Quoter:
         self._names = names
         self._subqueries = subqueries
         self._phrases = phrases
-        self.scanned = ""  # The alias that the current step's columns can do without.
 
     def sql(self, expression: Expression, within: int = _LOOSE) -> str:
         """`within` is the least binding that needs no parentheses where the text will stand."""
         if isinstance(expression, Column):
-            return self._names.column(expression.qualifier, expression.name, self.scanned)
+            return self._names.column(expression.qualifier, expression.name)
         if isinstance(expression, Literal):
             return self.literal(expression)
         if isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:

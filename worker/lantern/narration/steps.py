@@ -30,6 +30,7 @@ def tell(act: Act, telling: Telling) -> Step:
 
 def compose(act: Act, telling: Telling) -> Sentence:
     s = Sentence(act, telling)
+    telling.names.enter(act)
     if (act.loop or act.node).members and not (act.loop or act.node).relation_name:
         s.add("glue.by_partition" if act.node.facts else "glue.by_table")
     if act.loop is not None:
@@ -53,7 +54,7 @@ def _tell_node(node: Node, s: Sentence) -> None:
     # Columns need no table's name while the rows still come from a single table.
     whole_step = len(s.act.node.inputs) == 1 and not s.telling.wording.classic
     scan = s.telling.sole_scan(node) if whole_step else None
-    s.telling.quoter.scanned = s.names.quote(scan.alias or "") if scan else ""
+    s.names.scanned = s.names.quote(scan.alias or "") if scan else ""
     tellers = TELLERS.get(s.telling.plan.source, {})
     tellers.get(operator_of(node), flow.any_operator)(node, s)
 

@@ -31,9 +31,22 @@ def wrap(text: str, width: int, first: str = "", rest: str = "") -> list[str]:
         if end >= len(text):
             lines.append(margin + text[start:])
             return lines
-        space = text.rfind(" ", start + 1, end + 1)
+        space = _break(text, start, end)
         lines.append(margin + text[start : end if space < 0 else space])
         start, margin = end if space < 0 else space + 1, rest
+
+
+def _break(text: str, start: int, end: int) -> int:
+    """The last space that fits; or an earlier one, to keep a literal or "3 rows" in one piece."""
+    space = text.rfind(" ", start + 1, end + 1)
+    if space < 0:
+        return space
+    earlier = text.rfind(" '", start, space)
+    if earlier < 0 or not text.count("'", earlier, space) % 2:
+        if not text.startswith(("row", "group"), space + 1) and not text.endswith("step", 0, space):
+            return space
+        earlier = text.rfind(" ", start, space)
+    return earlier if 2 * earlier > start + end else space
 
 
 def _fitting(text: str, room: int) -> int:

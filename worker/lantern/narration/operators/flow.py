@@ -12,7 +12,7 @@ def any_operator(node: Node, s: Sentence, name: str = "", variant: str = "") -> 
     """Claims only what any node's fields mean: what it works on, and every condition."""
     slots = {}
     if node.relation_name:
-        s.telling.quoter.scanned = s.names.quote(node.alias or "")
+        s.names.scanned = s.names.quote(node.alias or "")
         slots["R1"] = s.names.table(node)
     elif len(node.inputs) == 1:
         slots = s.sole_input(node)

@@ -61,7 +61,7 @@ def open_loop(join: Node, s: Sentence) -> None:
 
 def close_loop(join: Node, s: Sentence) -> None:
     inner, cache = s.act.node, s.act.cache
-    s.telling.quoter.scanned = ""
+    s.names.scanned = ""
     if cache is not None:
         s.telling.operators_told["memoize"] = cache.node_type
         s.add("join.cached", keys=_cache_keys(cache, s))

@@ -9,7 +9,6 @@ from lantern.plan.tree import Node
 from lantern.quantities import size
 
 _DIRECTION = re.compile(r"(.*?)(?: (DESC))?(?: (NULLS (?:FIRST|LAST)))?", re.DOTALL)
-_MOST_KEYS = 12
 
 
 def sort(node: Node, s: Sentence) -> None:
@@ -78,9 +77,9 @@ def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:
             directed = True
         else:
             told.append(s.telling.quoter.value(parse(key)))
-    if directed and len(told) <= _MOST_KEYS:
-        return s.phrases["sort.then"].join(told)
-    return s.phrases.series(told, _MOST_KEYS)
+    if directed and len(told) > 1:
+        return s.phrases.say("sort.then", first=told[0], rest=s.phrases.series(told[1:]))
+    return s.phrases.series(told)
 
 
 def is_sorted_for(node: Node, keys: tuple[str, ...], s: Sentence) -> bool:

@@ -87,7 +87,7 @@ def by_address(node: Node, s: Sentence) -> None:
 
 
 def subquery(node: Node, s: Sentence) -> None:
-    s.telling.quoter.scanned = alias = s.names.quote(node.alias or "")
+    s.names.scanned = alias = s.names.quote(node.alias or "")
     variant = "" if is_named(node) else "unnamed"
     slots = s.sole_input(node) | ({"values": alias} if is_named(node) else {})
     s.describe(node, variant, slots)
@@ -100,20 +100,20 @@ def function(node: Node, s: Sentence) -> None:
         called = s.telling.quoter.sql(parse(node.function_call))
     else:
         called = s.names.quote(name) if name else s.phrases["table.functions"]
-    s.telling.quoter.scanned = s.names.quote(node.alias or "")
+    s.names.scanned = s.names.quote(node.alias or "")
     s.describe(node, "", {"R1": s.names.aliased(node, called, name)})
     _finish(node, s)
 
 
 def values(node: Node, s: Sentence) -> None:
-    s.telling.quoter.scanned = s.names.quote(node.alias or "")
+    s.names.scanned = s.names.quote(node.alias or "")
     name = s.phrases["table.values"]
     s.describe(node, "", {"R1": s.names.aliased(node, name, None) if is_named(node) else name})
     _finish(node, s)
 
 
 def stored(node: Node, s: Sentence) -> None:
-    s.telling.quoter.scanned = s.names.quote(node.alias or "")
+    s.names.scanned = s.names.quote(node.alias or "")
     if name := node.cte_name or node.tuplestore_name or node.alias:
         s.describe(node, "", {"R1": s.names.aliased(node, s.names.quote(name), name)})
     else:
@@ -147,7 +147,7 @@ def custom(node: Node, s: Sentence) -> None:
 
 
 def _table(node: Node, s: Sentence) -> str:
-    s.telling.quoter.scanned = s.names.quote(node.alias or "")
+    s.names.scanned = s.names.quote(node.alias or "")
     if s.telling.wording.classic and not node.members and not s.names.is_read_twice(node):
         return s.names.relation(node)
     return s.names.table(node)

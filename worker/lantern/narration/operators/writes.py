@@ -13,7 +13,7 @@ def lock(node: Node, s: Sentence) -> None:
 
 
 def modify(node: Node, s: Sentence) -> None:
-    s.telling.quoter.scanned = ""  # ON CONFLICT compares the table's columns with excluded's.
+    s.names.scanned = ""  # ON CONFLICT compares the table's columns with excluded's.
     table = s.names.table(node) if node.relation_name else s.phrases["table.unnamed"]
     s.describe(node, "", s.sole_input(node, singular=True) | {"values": table})
     columns = node.facts.columns if node.facts else ()

@@ -190,7 +190,7 @@ window:
 
 sort:
   key: $key$ ($how$)
-  then: ", then "
+  then: $first$, then $rest$
   DESC: highest first
   NULLS FIRST: NULLs first
   NULLS LAST: NULLs last
