@@ -4,7 +4,7 @@ import pytest
 
 from scripts.commands import run, run_as_server
 from scripts.private import PrivateServer
-from scripts.versions import chosen, version
+from scripts.versions import chosen, from_conda_forge
 
 EDITS = (
     "UPDATE pg SET desc = 'zip together' WHERE name = 'hashjoin'",
@@ -56,8 +56,11 @@ def test_make_up_recreating_the_extension(db):
 
 @pytest.mark.upgrade
 def test_pg_upgrade_from_15_to_18(new_cluster):
-    old = new_cluster(postgres=PrivateServer(version(15)).up().postgres, initdb=["-k"])
-    new = new_cluster(postgres=PrivateServer(version(18)).up().postgres)
+    # Both from one source: pg_upgrade can fail on any table if the old server's minor release
+    # is more recent than the new server's.
+    before, after = (PrivateServer(from_conda_forge(major)).up().postgres for major in (15, 18))
+    old = new_cluster(postgres=before, initdb=["--data-checksums"])
+    new = new_cluster(postgres=after)
     old.sql("CREATE EXTENSION lantern CASCADE")
     edited = edit(old.connect())
     old.stop()
