@@ -127,7 +127,14 @@ class Layout:
         return self._add(node, auxiliaries, block)
 
     def _only_passes_on(self, node: Node, last: Act, block: Block) -> bool:
-        if node.node_type not in ("Append", "Subquery Scan") or node.filter:
+        if node.node_type == "Result":
+            if (
+                not node.output
+                or node.conditions()
+                or any("(" in c.strip("()") for c in node.output)
+            ):
+                return False
+        elif node.node_type not in ("Append", "Subquery Scan") or node.filter:
             return False
         if any(subplan not in self.source for subplan in node.subplans):
             return False

@@ -62,29 +62,33 @@ class Conditions:
             case Operation():
                 return self._against_array(condition)
             case Junction():
-                return self._junction(condition)
+                choice = _choice(condition)
+                return self._against_array(choice) if choice else self._junction(condition)
             case Tested(operand, test):
                 return f"{self._subject(operand)} {self._phrases[f'condition.test.{test}']}"
             case Prefixed(operand, "NOT"):
                 return self._negation(self._subqueries.resolve(operand))
         return self._truth(condition, holds=True) or self._quoter.sql(condition)
 
-    def _junction(self, junction: Junction) -> str:
+    def _junction(self, junction: Junction, nested: bool = False) -> str:
         both = junction.operator == "AND"
         terms = conjuncts(junction) if both else junction.terms
         shown = terms if len(terms) <= _MOST_TERMS else terms[: _MOST_TERMS // 4]
         told = self._with_ranges(shown) if both else [self._term(term) for term in shown]
         if len(shown) < len(terms):
             told.append(self._phrases.say("condition.more", count=f"{len(terms) - len(shown):,}"))
-        if both:
+        if both and not nested:
             return self._phrases.series(told, _MOST_TERMS)
-        return f" {self._phrases['condition.or']} ".join(told)
+        return f" {self._phrases['condition.and' if both else 'condition.or']} ".join(told)
 
     def _term(self, term: Expression) -> str:
-        told = self._tell(term)
-        if isinstance(term, Junction) and not (len(term.terms) == 2 and _range(*term.terms)):
-            return f"({told})"
-        return told
+        if not isinstance(term, Junction):
+            return self._tell(term)
+        if choice := _choice(term):
+            return self._against_array(choice)
+        told = self._junction(term, nested=True)
+        is_range = term.operator == "AND" and len(term.terms) == 2 and _range(*term.terms)
+        return told if is_range else f"({told})"
 
     def _with_ranges(self, terms: list[Expression]) -> list[str]:
         """Tell a lower bound and the upper bound that follows it as one range."""
@@ -222,6 +226,21 @@ def _kind(value: Expression) -> str:
 
 def _is_null(expression: Expression) -> bool:
     return isinstance(expression, Literal) and expression.text == "NULL"
+
+
+def _choice(junction: Junction) -> Operation | None:
+    """`x = 1 OR x = 2` as the `x = ANY (ARRAY[1, 2])` that it is."""
+    first = junction.terms[0]
+    if junction.operator != "OR" or not isinstance(first, Operation):
+        return None
+    values: list[Expression] = []
+    for term in junction.terms:
+        match term:
+            case Operation(left, "=", Literal() as value, "") if left == first.left:
+                values.append(value)
+            case _:
+                return None
+    return Operation(first.left, "=", Call("ARRAY", values, "[]"), "ANY")
 
 
 def _range(low: Expression, high: Expression) -> tuple[Operation, Operation] | None:

@@ -56,9 +56,16 @@ def _estimate(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
         return phrases["count.each_time"] % {"amount": told}
     if node.processes > 1 and (node.shared or node.duplicated):
         return phrases["count.per_process"] % {"amount": told}
-    if node.stops_early == LIMIT and rows > 1 and node.node_type != "Limit":
+    if node.stops_early == LIMIT and rows > 1 and _expects_to_stop(node):
         return phrases["count.to_the_end"] % {"amount": told}
     return told
+
+
+def _expects_to_stop(node: Node) -> bool:
+    """Does the planner expect the LIMIT above to cut the rows short?"""
+    while node.parent is not None and node.parent.node_type != "Limit":
+        node = node.parent
+    return node.parent is None or (node.parent.plan_rows or 0) < (node.plan_rows or 0)
 
 
 def _is_constant(node: Node) -> bool:

@@ -33,6 +33,8 @@ def _loop(join: Node, first: Act, telling: Telling) -> str:
         key = "input.those_counted" if near else "input.each_counted"
     else:
         key = "input.each_of_those" if near else "input.each"
+    if telling.is_joined(outer):
+        key = "input.each_joined_counted" if key == "input.each_counted" else "input.each_joined"
     each = say(key, step=telling.step(outer), count=f"{runs:,.0f}")
     return say("heading.loop", each=each, name=title(join, telling))
 

@@ -41,8 +41,9 @@ class Names:
         self._tables = {node.alias: node.relation_name for node in scans}
         self._acts = layout.acts
         self._act = layout.acts[0]
-        self._bare: dict[str, str] = {}  # Whose column each unqualified name has meant.
-        self._owned: dict[str, str] = {}  # Those of them that are not the scanned table's.
+        self._first_owner: dict[str, str] = {}  # Whose column each name meant first.
+        self._owned: dict[str, str] = {}  # Names left bare that are not the scanned table's.
+        self.qualifiers_shown: set[str] = set()
         self.scanned = ""  # The alias of the one table that the current clause is about.
 
     def quote(self, name: str) -> str:
@@ -53,21 +54,23 @@ class Names:
     def column(self, qualifier: str, name: str) -> str:
         """A column, without its table's name wherever that tells the reader nothing."""
         if qualifier == self.scanned and self._owned.get(name, qualifier) == qualifier:
-            self._bare.setdefault(name, qualifier)
+            self._first_owner.setdefault(name, qualifier)
             return name
         qualifier = self._families.get(qualifier, qualifier)
         if not qualifier or qualifier == self._sole:
             return name
-        if (name[0] == qualifier[0] or qualifier[1:2] == "*") and self._is_evident(qualifier, name):
-            if self._bare.setdefault(name, qualifier) == qualifier:
+        unrivalled = self._first_owner.setdefault(name, qualifier) == qualifier
+        if unrivalled and (name[0] == qualifier[0] or qualifier[1:2] == "*"):
+            if self._is_evident(qualifier, name):
                 self._owned[name] = qualifier
                 return name
+        self.qualifiers_shown.add(qualifier)
         return f"{qualifier}.{name}"
 
     def enter(self, act: Act) -> None:
         """Start a step. Its bare names are judged among themselves, as in a query's own scope."""
         self._act = act
-        self._bare = {}
+        self._first_owner = {}
         self._owned = {}
 
     def _is_evident(self, qualifier: str, name: str) -> bool:

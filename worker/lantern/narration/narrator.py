@@ -1,5 +1,6 @@
 """The rule narrator: a measured plan in, a report out."""
 
+from lantern.narration.remarks import introduce_aliases
 from lantern.narration.steps import tell
 from lantern.narration.summary import notes, summary
 from lantern.narration.telling import Telling
@@ -14,6 +15,7 @@ def narrate(plan: Plan, options: Options, store: Store) -> Report:
     wording = wording_of(store, plan.source, "classic" if options.wording == "classic" else "plain")
     telling = Telling(plan, options, wording)
     steps = [tell(act, telling) for act in telling.layout.acts]
+    introduce_aliases(steps, telling)
     unknown = [shown for name, shown in telling.operators_told.items() if not wording.knows(name)]
     return Report(
         plan,

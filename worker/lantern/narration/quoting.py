@@ -23,6 +23,7 @@ from lantern.plan.expression import (
 
 NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
 MOST_ITEMS = 12
+SOME_WINDOW = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
 _LONGEST_LITERAL = 400
 
 # The casts that the parser adds unasked to make an operator's operands alike.
@@ -109,6 +110,8 @@ class Quoter:
                     if isinstance(use := arguments[0], SubqueryUse):
                         return f"{name}({self._subqueries.step(use)})", _TIGHT
                 inside = self.listing([self.sql(argument) for argument in arguments])
+                if name[:1] == '"' and name[1:-1].isalpha() and name.islower():
+                    name = name[1:-1]  # Quoted only because it is a keyword, as "substring" is.
                 return f"{name}{brackets[:1]}{inside}{brackets[1:]}", _TIGHT
             case Operation():
                 return self._operation(expression)
@@ -160,7 +163,7 @@ class Quoter:
             if isinstance(part, str):
                 words.append(part)
             elif before == "OVER" and _names_no_window(part):
-                words.pop()  # The step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
+                words.append(SOME_WINDOW)
             else:
                 fenced = before in ("WHEN", "THEN", "ELSE", "WHERE", "DISTINCT")
                 words.append(self.sql(part, _JUNCTION if fenced else _TIGHT))

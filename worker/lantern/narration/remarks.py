@@ -1,10 +1,12 @@
 """Short sentences after a step's count: partitions that stood out, names, pages and columns."""
 
-from lantern.narration.names import is_named
+from lantern.narration.acts import APPENDS
 from lantern.narration.sentence import Sentence
-from lantern.plan.partitions import read_members
+from lantern.narration.telling import Telling
+from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node
 from lantern.quantities import in_words, share
+from lantern.report import Step
 
 _FEWEST_FOR_OUTLIER = 4
 _NOTICEABLE_MILLISECONDS = 1
@@ -18,8 +20,8 @@ def remarks(s: Sentence, nodes: list[Node]) -> str:
     for node in (act.node, *act.silent):
         if node.subplans_removed and node.inputs:
             told.append(s.phrases.count("end.pruned_partition", node.subplans_removed))
-        if node is not act.node and node.node_type == "Subquery Scan" and is_named(node):
-            told.append(s.phrases.say("end.named", alias=s.names.quote(node.alias or "")))
+    if act.node.node_type in APPENDS and _borrows_names(act.node, s):
+        told.append(s.phrases.say("end.first_names", step=s.step(_first_branch(act.node, s))))
     if any([node.disabled for node in nodes]):
         told.append(s.phrases["end.disabled"])
     if options.buffers:
@@ -28,6 +30,43 @@ def remarks(s: Sentence, nodes: list[Node]) -> str:
     if options.verbose and root.output and s.telling.layout.source[root] is act:
         told.append(s.phrases.say("end.output", values=s.keys(root.output)))
     return "".join(told)
+
+
+def introduce_aliases(steps: list[Step], telling: Telling) -> None:
+    """Once all steps are told, introduce the subqueries whose names they turned out to need."""
+    for act in telling.layout.acts:
+        for node in act.silent:
+            if node.node_type == "Subquery Scan" and node.alias:
+                alias = telling.names.quote(node.alias)
+                if alias in telling.names.qualifiers_shown:
+                    steps[act.number - 1].text += telling.phrases.say("end.named", alias=alias)
+
+
+def _first_branch(append: Node, s: Sentence) -> Node:
+    return s.telling.layout.folded_inputs[append][0]
+
+
+def _borrows_names(append: Node, s: Sentence) -> bool:
+    """EXPLAIN calls a UNION's columns after its first branch, which misleads unless it is said."""
+    branches = s.telling.layout.folded_inputs[append]
+    scans = [s.telling.sole_scan(branch) for branch in branches]
+    if len(branches) < 2 or append.parallel_aware:
+        return False
+    if (
+        len(
+            {family_alias(scan) if scan else id(b) for b, scan in zip(branches, scans, strict=True)}
+        )
+        == 1
+    ):
+        return False
+    node = append
+    while not node.subplan_name and node.parent is not None and not node.parent.alias:
+        node = node.parent
+        if node.command:
+            return False
+        if node.sort_key or node.group_key or node.grouping_sets or node.conditions():
+            return True
+    return False
 
 
 def _unread(folded: Node, s: Sentence) -> str:

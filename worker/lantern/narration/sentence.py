@@ -2,6 +2,7 @@
 
 from lantern.narration.acts import KEEP_ROWS, Act
 from lantern.narration.telling import Telling
+from lantern.plan.expression import Literal
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
@@ -57,6 +58,19 @@ class Sentence:
     def keys(self, texts: tuple[str, ...]) -> str:
         quoter = self.telling.quoter
         return self.phrases.series([quoter.value(parse(text)) for text in texts])
+
+    def column(self, text: str) -> str:
+        """A sort or group key. It is never constant: a literal is a UNION's column, misnamed."""
+        key = parse(text)
+        value = self.telling.quoter.value(key)
+        return (
+            self.phrases.say("table.constant_column", value=value)
+            if isinstance(key, Literal)
+            else value
+        )
+
+    def columns(self, texts: tuple[str, ...]) -> str:
+        return self.phrases.series([self.column(text) for text in texts])
 
     def is_folded(self, node: Node) -> bool:
         return node in self.act.auxiliaries

@@ -3,7 +3,9 @@
 import re
 
 from lantern.narration.operators.ordering import is_sorted_for
+from lantern.narration.quoting import SOME_WINDOW
 from lantern.narration.sentence import Sentence
+from lantern.plan.expression import Expression, Phrase
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 from lantern.quantities import size
@@ -41,7 +43,7 @@ def groups(node: Node, s: Sentence) -> None:
     if node.grouping_sets:
         variant, slots["keys"] = "sets", _grouping_sets(node, s)
     elif node.group_key:
-        variant, slots["keys"] = _grouping_variant(node, s, outputs), s.keys(node.group_key)
+        variant, slots["keys"] = _grouping_variant(node, s, outputs), s.columns(node.group_key)
     else:
         variant = "single"
     s.describe(node, variant, slots)
@@ -63,7 +65,14 @@ def window(node: Node, s: Sentence) -> None:
     if node.facts is not None:
         if node.facts.keys:
             s.add("window.over", keys=s.keys(node.facts.keys))
-        if node.facts.order:
+        sorted_by = node.inputs[0].sort_key if node.inputs and s.is_folded(node.inputs[0]) else ()
+        if (
+            node.facts.order
+            and s.ours
+            and len(sorted_by) == len(node.facts.keys + node.facts.order)
+        ):
+            s.add("window.sorted")
+        elif node.facts.order:
             s.add("window.order", keys=s.keys(node.facts.order))
     elif node.window and (definition := node.window.partition(" AS ")[2]) != "()":
         s.add("window.defined", window=definition)
@@ -87,11 +96,17 @@ def values(outputs: list[str], s: Sentence) -> str:
         shown = outputs if len(outputs) <= _MOST_VALUES else outputs[: _MOST_VALUES - 2]
         while shown and sum(map(len, shown)) > _MOST_CHARACTERS:
             shown = shown[:-1]
-    told = [s.telling.quoter.sql(parse(output)) for output in shown]
+    told = [_value(parse(output), s) for output in shown]
     if len(shown) < len(outputs):
         key = "group.more_value" if shown else "group.value"
         told.append(s.phrases.count(key, len(outputs) - len(shown)))
     return s.phrases.series(told, len(told))
+
+
+def _value(expression: Expression, s: Sentence) -> str:
+    text = s.telling.quoter.sql(expression)
+    # A lone window function needs no OVER in the step that tells its window.
+    return text.removesuffix(f" OVER {SOME_WINDOW}") if isinstance(expression, Phrase) else text
 
 
 def _computed(node: Node) -> list[str]:
@@ -133,9 +148,10 @@ def _grouping_sets(node: Node, s: Sentence) -> str:
     sets = [keys for chain in node.grouping_sets for keys in (*chain.hash_keys, *chain.group_keys)]
     sets.sort(key=len, reverse=True)
     if len(sets) > 3 and sets == [sets[0][:length] for length in range(len(sets[0]), -1, -1)]:
-        return s.phrases.say("group.rollup", keys=s.keys(sets[0]))
+        return s.phrases.say("group.rollup", keys=s.columns(sets[0]))
     told = [
-        s.phrases.say("group.by", keys=s.keys(k)) if k else s.phrases["group.total"] for k in sets
+        s.phrases.say("group.by", keys=s.columns(k)) if k else s.phrases["group.total"]
+        for k in sets
     ]
     if len(told) > 8:
         told[6:] = [s.phrases.say("group.more_sets", count=f"{len(told) - 6:,}")]

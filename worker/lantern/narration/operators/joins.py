@@ -66,8 +66,11 @@ def close_loop(join: Node, s: Sentence) -> None:
         s.telling.operators_told["memoize"] = cache.node_type
         s.add("join.cached", keys=_cache_keys(cache, s))
     if join.join_filter:
-        inner_join = join.join_type in (None, "Inner")
-        s.add("join.filter" if inner_join else "join.match_only", cond=s.english(join.join_filter))
+        key = "join.filter_more" if inner.filter and cache is None else "join.filter"
+        s.add(
+            key if join.join_type in (None, "Inner") else "join.match_only",
+            cond=s.english(join.join_filter),
+        )
     if s.title and inner.node_type != "Index Scan":
         s.details.insert(0, s.title)
     if inner.actual_loops:

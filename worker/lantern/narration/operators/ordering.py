@@ -1,14 +1,9 @@
 """Sorting, and the operators that rely on order: Unique and Limit."""
 
-import re
-
 from lantern.narration.sentence import Sentence
-from lantern.plan.expression_parser import parse
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Node
 from lantern.quantities import size
-
-_DIRECTION = re.compile(r"(.*?)(?: (DESC))?(?: (NULLS (?:FIRST|LAST)))?", re.DOTALL)
 
 
 def sort(node: Node, s: Sentence) -> None:
@@ -67,27 +62,38 @@ def limit(node: Node, s: Sentence) -> None:
 
 
 def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:
-    told = []
-    directed = False
-    for key in keys:
-        if key.endswith(("DESC", "FIRST", "LAST")) and (parts := _DIRECTION.fullmatch(key)):
-            how = ", ".join([s.phrases[f"sort.{word}"] for word in parts.groups()[1:] if word])
-            value = s.telling.quoter.value(parse(parts[1]))
-            told.append(s.phrases.say("sort.key", key=value, how=how) if how else value)
-            directed = True
-        else:
-            told.append(s.telling.quoter.value(parse(key)))
-    if directed and len(told) > 1:
-        return s.phrases.say("sort.then", first=told[0], rest=s.phrases.series(told[1:]))
-    return s.phrases.series(told)
+    say = s.phrases.say
+    parts = [_split_direction(key) for key in keys]
+    told = [s.column(key) for key, _ in parts]
+    hows = [", ".join([s.phrases[f"sort.{word}"] for word in words]) for _, words in parts]
+    if not any(hows):
+        return s.phrases.series(told)
+    if len(told) > 1 and len(set(hows)) == 1:
+        return say("sort.alike", keys=s.phrases.series(told), how=hows[0])
+    told = [
+        say("sort.key", key=k, how=how) if how else k for k, how in zip(told, hows, strict=True)
+    ]
+    return say("sort.then", first=told[0], rest=s.phrases.series(told[1:])) if told[1:] else told[0]
 
 
 def is_sorted_for(node: Node, keys: tuple[str, ...], s: Sentence) -> bool:
     """Has this very sentence just sorted the node's input by these keys?"""
     if not keys or not node.inputs or not s.is_folded(node.inputs[0]):
         return False
-    sorted_by = node.inputs[0].sort_key
-    return sorted_by == keys or [parse(key) for key in sorted_by] == [parse(key) for key in keys]
+    sorted_by = [_split_direction(key)[0] for key in node.inputs[0].sort_key]
+    # A key that the sort only copies from below has one more pair of brackets.
+    return len(sorted_by) == len(keys) and all(
+        a in (b, f"({b})") for a, b in zip(sorted_by, keys, strict=True)
+    )
+
+
+def _split_direction(key: str) -> tuple[str, list[str]]:
+    words: list[str] = []
+    for word in (" NULLS FIRST", " NULLS LAST", " DESC"):
+        if key.endswith(word):
+            key = key.removesuffix(word)
+            words.insert(0, word[1:])
+    return key, words
 
 
 def _amount(text: str, s: Sentence) -> str:

@@ -38,6 +38,7 @@ scan:
 
 join:
   filter: " and filtering on ($cond$)"
+  filter_more: " and ($cond$)"
   also: " and ($cond$)"
   Left: ", also keeping the rows of $kept$ that have no match (padded with NULLs)"
   Full: ", also keeping the rows of either side that have no match (padded with NULLs)"

@@ -108,6 +108,7 @@ input:
   each_of_those: each of those rows
   those_counted: each of those $count$ rows
   each_counted: each of the $count$ rows of $step$
+  each_joined_counted: each of the $count$ joined rows of $step$
   only: the one row of $step$
   result: the result
   partial: the partial results
@@ -133,6 +134,7 @@ table:
   remote: a result
   cache_key: the key
   unnamed: a table
+  constant_column: the $value$ column
   indexes: $index$ (and its like on the others)
   held: rows that the server holds under a name, such as a trigger's transition table
 
@@ -150,6 +152,7 @@ scan:
 
 join:
   filter: ", keeping the pairs where $cond$"
+  filter_more: ", and of those the pairs where $cond$"
   also: ", provided that $cond$"
   match_only: ", counting a row as a match only if $cond$"
   cached: ", caching the results by $keys$"
@@ -185,12 +188,14 @@ group:
 window:
   over: ", separately for each value of $keys$"
   order: ", in order of $keys$"
+  sorted: ", in that order"
   defined: ", over $window$"
   stop: ", as long as $cond$"
 
 sort:
   key: $key$ ($how$)
   then: $first$, then $rest$
+  alike: $keys$ ($how$ in each)
   DESC: highest first
   NULLS FIRST: NULLs first
   NULLS LAST: NULLs last
@@ -212,10 +217,10 @@ flow:
   one_process: the one process
   any_processes: the processes
   distinct: ", dropping duplicates"
-  Intersect: ", keeping once each row that is in both"
+  Intersect: ", keeping one copy of each row that is in both"
   Intersect All: ", keeping each row as often as it is in both"
-  Except: ", keeping once each row that is in the first input and not in the second"
-  Except All: ", keeping each row of the first input that no row of the second cancels out"
+  Except: ", keeping one copy of each row that is in the first and not in the second"
+  Except All: ", keeping each row of the first that no row of the second cancels out"
   both_sides: the two queries' rows in $step$
 
 write:
@@ -266,7 +271,7 @@ count:
   runs: $amount$ in all, over $count$ runs
   one_run: $amount$, in a single run
   in_each: $amount$ in each of $count$ processes
-  each_time: $amount$ each time
+  each_time: $amount$ per run
   per_process: $amount$ per process
   to_the_end: $amount$ if run to the end
   expected: $amount$ (expected $estimate$)
@@ -278,6 +283,7 @@ end:
   count: ": $amount$."
   result: . The result is $amount$.
   bare: .
+  first_names: " From here on, each column goes by its name in $step$."
   named: " Later steps call this $alias$."
   pruned_partition: " Another partition was ruled out when execution started."
   pruned_partitions: " Another $count$ partitions were ruled out when execution started."
@@ -317,6 +323,7 @@ heading:
   line: "$text$:"
 
 condition:
+  and: and
   or: or
   not: it is not true that ($cond$)
   more: $count$ more conditions
@@ -326,7 +333,7 @@ condition:
   cut_literal: $start$... ($count$ characters)
   # A test follows its subject. An operator that is not listed keeps its symbol.
   any:
-    "<>": is not $value$
+    "<>": differs from $value$
     IS DISTINCT FROM: differs from $value$ (counting NULL as a value)
     IS NOT DISTINCT FROM: equals $value$ (counting NULL as a value)
     "~~": matches the pattern $value$
@@ -338,16 +345,19 @@ condition:
     "~>~": "> $value$ (byte by byte)"
     "~<~": < $value$ (byte by byte)
   text:
+    "<>": is not $value$
     "~": matches the regular expression $value$
     "!~": does not match the regular expression $value$
     "~*": matches the regular expression $value$ (ignoring case)
     "!~*": does not match the regular expression $value$ (ignoring case)
   number:
+    "<>": is not $value$
     ">": is above $value$
     ">=": is at least $value$
     "<": is below $value$
     "<=": is at most $value$
   time:
+    "<>": is not $value$
     "=": is $value$
     ">": is after $value$
     ">=": is on or after $value$
