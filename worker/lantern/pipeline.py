@@ -1,5 +1,7 @@
 """The one path from a plan to its report, for the server and the command alike."""
 
+from lantern.catalog import Catalog
+from lantern.findings import advise
 from lantern.narration import narrator
 from lantern.plan.measure import measure
 from lantern.plan.tree import Plan
@@ -7,6 +9,12 @@ from lantern.poem.store import BUILTIN, Store
 from lantern.report import Options, Report
 
 
-def narrate(plan: Plan, options: Options, store: Store = BUILTIN) -> Report:
+def narrate(
+    plan: Plan, options: Options, store: Store = BUILTIN, catalog: Catalog | None = None
+) -> Report:
     measure(plan)
-    return narrator.narrate(plan, options, store)
+    telling = narrator.begin(plan, options, store)
+    report = narrator.narrate(telling)
+    if options.advice:
+        advise(report, telling, catalog)
+    return report

@@ -42,6 +42,7 @@ class Finding(Struct):
     fix: tuple[str, ...] = ()  # Statements that run as they are.
     relation: str | None = None
     step: int | None = None
+    rewrite: str = ""  # A piece of SQL that the advice ends by introducing.
 
 
 class Report(Struct):

@@ -11,9 +11,13 @@ from lantern.poem.store import Store
 from lantern.report import Options, Report
 
 
-def narrate(plan: Plan, options: Options, store: Store) -> Report:
+def begin(plan: Plan, options: Options, store: Store) -> Telling:
     wording = wording_of(store, plan.source, "classic" if options.wording == "classic" else "plain")
-    telling = Telling(plan, options, wording)
+    return Telling(plan, options, wording)
+
+
+def narrate(telling: Telling) -> Report:
+    plan, options, wording = telling.plan, telling.options, telling.wording
     steps = [tell(act, telling) for act in telling.layout.acts]
     introduce_aliases(steps, telling)
     unknown = [shown for name, shown in telling.operators_told.items() if not wording.knows(name)]

@@ -71,7 +71,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "Code": finding.code,
         "Relation": finding.relation,
         "Step": finding.step,
-        "Text": f"{finding.text} {finding.advice}".strip(),
+        "Text": " ".join(filter(None, (finding.text, finding.advice, finding.rewrite))),
         "Fix": finding.fix,
     }
 

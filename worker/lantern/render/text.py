@@ -82,4 +82,6 @@ def _findings(report: Report, width: int) -> list[str]:
             mark = margin
         if finding.advice:
             remedies += wrap(finding.advice, width, mark, margin)
+        if finding.rewrite:
+            remedies += wrap(finding.rewrite, 0, margin + "  ")
     return wrong + remedies if len(remedies) > 2 else wrong

@@ -1,0 +1,98 @@
+"""What `lookup.sql` answers. Names of columns and `sql` names are quoted as EXPLAIN quotes them."""
+
+from msgspec import Struct
+
+
+class TableColumn(Struct):
+    type: str  # The base type of a domain.
+    ordered: bool  # A B-tree index can hold it.
+    not_null: bool
+    bytewise: bool  # Its collation lets a plain index serve LIKE 'abc%'.
+    # From ANALYZE, and None without it.
+    distinct: float | None = None
+    width: int | None = None
+    nulls: float | None = None
+    # Only for the columns that were asked to be `sampled`.
+    common_values: tuple[str | None, ...] | None = None
+    common_shares: tuple[float, ...] | None = None
+
+
+class IndexKey(Struct):
+    sql: str | None  # None for what the caller may not read.
+    descending: bool
+    nulls_first: bool
+    operator_class: str
+
+
+class Index(Struct):
+    name: str | None  # Unquoted; None if it holds something that the caller may not read.
+    sql: str | None
+    method: str
+    valid: bool
+    partial: bool
+    keys: tuple[IndexKey, ...]
+
+
+class PartitionKey(Struct):
+    strategy: str  # r, l or h: range, list or hash.
+    column: str
+
+
+class Statistics(Struct):
+    """An object made by CREATE STATISTICS."""
+
+    columns: tuple[str, ...]
+    built: bool
+
+
+class Table(Struct):
+    """A table of which the caller may read at least one column."""
+
+    schema: str
+    name: str
+    sql: str
+    kind: str  # pg_class.relkind.
+    restricted: bool  # Row security applies to the caller.
+    columns: dict[str, TableColumn | None]  # None for a column that the caller may not read.
+    indexes: tuple[Index, ...]
+    partition_keys: tuple[PartitionKey, ...]  # Of every level.
+    statistics: tuple[Statistics, ...]
+    # Sizes are None unless the caller may read every row and column.
+    rows: float | None = None  # At the last VACUUM or ANALYZE.
+    pages_then: int | None = None
+    pages: int | None = None
+    row_width: float | None = None
+    fillfactor: int = 100
+
+
+class ForeignKey(Struct):
+    """One that has no index on its referencing columns."""
+
+    name: str
+    referenced_schema: str
+    referenced: str
+    schema: str
+    table: str
+    sql: str
+    kind: str
+    columns: tuple[str, ...]
+    rows: float
+
+
+class Settings(Struct):
+    work_mem: int  # Kilobytes.
+    hash_mem_multiplier: float
+    block_size: int
+    max_parallel_workers: int
+    max_worker_processes: int
+    partition_pruning: bool
+    hash_joins: bool
+    trigram_schema: str | None  # Where pg_trgm is installed.
+
+
+class Answer(Struct):
+    settings: Settings
+    tables: tuple[Table, ...]
+    foreign_keys: tuple[ForeignKey, ...]
+    immutable: frozenset[str]
+    installable: bool
