@@ -6,10 +6,12 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 export PG PG_CONFIG
 
 BIN := .venv/bin
+# The extra that holds the CUDA libraries, where there is a card to use them.
+export GPU_EXTRA := $(shell nvidia-smi -L >/dev/null 2>&1 && echo cuda)
 # -B: `sudo make install` must not leave root's files in the checkout.
 SCRIPTS := $(PYTHON) -B -m scripts
 
-.PHONY: up psql demo install down dsn clean uninstall test test-all test-upgrade lint format packages
+.PHONY: up psql demo install down dsn clean uninstall test test-all test-upgrade lint format packages trainer
 
 up psql demo: .venv
 	@$(SCRIPTS) $@
@@ -20,20 +22,21 @@ install: packages
 down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
-test: up
+test: up trainer
 	$(BIN)/pytest $(ARGS)
 
 test-all:
 	for major in 15 16 17 18; do $(MAKE) test PG=$$major || exit; done
 	$(MAKE) test-upgrade
 
-test-upgrade: .venv
+test-upgrade: trainer
 	$(BIN)/pytest -m upgrade $(ARGS)
 
-lint: .venv
+lint: trainer
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/mypy training
 	$(BIN)/lint-imports --no-logo
 
 format: .venv
@@ -48,5 +51,12 @@ packages:
 .venv/installed: pyproject.toml | packages
 	@echo "Installing the Python packages into .venv" >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --quiet --editable '.[dev]'
+	@$(BIN)/pip install --quiet --quiet --editable '.[dev$(GPU_EXTRA:%=,%)]'
+	@touch $@
+
+trainer: .venv/trainer ;
+
+.venv/trainer: .venv/installed
+	@echo "Installing torch and the other packages for training into .venv" >&2
+	@$(BIN)/pip install --quiet --quiet --no-compile --editable '.[train]' 'torch==2.13.0'
 	@touch $@

@@ -36,6 +36,13 @@ answer_store(const char *argument, int encoding)
 	return current_store()->json;
 }
 
+static const char *
+answer_warning(const char *argument, int encoding)
+{
+	ereport(WARNING, (errmsg_internal("%s", argument)));
+	return "";
+}
+
 /*
  * What the worker may ask for. It passes on what any role sent it, so an answer
  * must hold nothing that the caller could not read. Answers are in UTF-8.
@@ -46,6 +53,9 @@ static const struct
 	const char *(*answer) (const char *argument, int encoding);
 }			topics[] = {
 	{"store", answer_store},
+	{"models", answer_models},
+	{"model slice", answer_model_slice},
+	{"warning", answer_warning},
 };
 
 static const char *
@@ -73,6 +83,9 @@ exchange(Conversation *talk)
 		message.kind = MESSAGE_ANSWER;
 		message.count = 1;
 		message.parts[0] = answer(&talk->reply, talk->encoding);
+		/* A large model takes as long as it takes, so long as the worker keeps up. */
+		if (strcmp(talk->reply.parts[0], "model slice") == 0)
+			talk->deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), lantern_timeout);
 	}
 	return false;
 }
@@ -117,9 +130,11 @@ raise_worker_error(const Conversation *talk)
 static char *
 envelope(void)
 {
-	return psprintf("{\"version\":\"" LANTERN_VERSION "\",\"store\":\"%s\",\"settings\":"
+	const StoreContent *store = current_store();
+
+	return psprintf("{\"version\":\"" LANTERN_VERSION "\",\"store\":\"%s\",\"models\":%s,\"settings\":"
 					"{\"wording\":\"%s\",\"width\":%d,\"timeout\":%d,\"device\":\"%s\"}}",
-					current_store()->hash, lantern_wording(), lantern_width, lantern_timeout,
+					store->hash, store->models, lantern_wording(), lantern_width, lantern_timeout,
 					lantern_device());
 }
 

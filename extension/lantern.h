@@ -152,9 +152,14 @@ typedef struct StoreContent
 {
 	char	   *json;			/* in UTF-8 */
 	char		hash[65];		/* empty when nothing has been edited */
+	char	   *models;			/* lantern.model_kinds, in ASCII */
 } StoreContent;
 
 extern const StoreContent *current_store(void);
+
+/* models.c */
+extern const char *answer_models(const char *argument, int encoding);
+extern const char *answer_model_slice(const char *argument, int encoding);
 
 /* encoding.c */
 extern int	encoding_of(const char *const *texts, int count);

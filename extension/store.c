@@ -1,6 +1,7 @@
 /*
  * store.c
- *		This backend's copy of the database's changes to the POEM store.
+ *		This backend's copy of the database's changes to the POEM store, and of
+ *		which kinds of model it has.
  *
  * The copy is dropped by a relcache invalidation of the view that it was read
  * from. That follows transactions: an editor sees its uncommitted edits, a
@@ -68,19 +69,27 @@ read_store(void)
 {
 	StoreContent fresh = {NULL, ""};
 	const char *changes = NULL;
+	const char *models = "{}";
 
 	store_view = InvalidOid;
 	store_view = find_store_view();
 	if (OidIsValid(store_view))
+	{
 		changes = select_text("SELECT changes FROM lantern.poem_changes", NULL);
+		models = select_text("SELECT kinds FROM lantern.model_kinds", NULL);
+	}
 
 	changes = changes ? to_worker_encoding(changes, encoding_of(&changes, 1)) : NO_CHANGES;
 	if (strcmp(changes, NO_CHANGES) != 0)
 		write_hash(changes, fresh.hash);
 	fresh.json = MemoryContextStrdup(TopMemoryContext, changes);
+	fresh.models = MemoryContextStrdup(TopMemoryContext, models);
 
 	if (store.json)
+	{
 		pfree(store.json);
+		pfree(store.models);
+	}
 	store = fresh;
 }
 

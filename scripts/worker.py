@@ -1,5 +1,6 @@
 """The Python environment that a server starts its worker from."""
 
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -13,7 +14,8 @@ def install_worker(environment: Path) -> Path:
     python = environment / "bin/python"
     base = Path(sys.executable).resolve()
     run(base, "-m", "venv", environment)
-    run(python, "-m", "pip", "install", "--quiet", CHECKOUT)
+    extra = os.environ.get("GPU_EXTRA")
+    run(python, "-m", "pip", "install", "--quiet", f"{CHECKOUT}[{extra}]" if extra else CHECKOUT)
     if not server_can_run(python):
         shutil.rmtree(environment)
         raise SetupError(

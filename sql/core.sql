@@ -30,6 +30,7 @@ CREATE FUNCTION lantern.status(
     OUT version text,
     OUT python_version text,
     OUT device text,
+    OUT provider text,
     OUT uptime interval,
     OUT connections integer,
     OUT requests bigint,
@@ -37,7 +38,7 @@ CREATE FUNCTION lantern.status(
     OUT failures bigint
 ) LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT * FROM json_to_record(lantern.call_worker('status', '{}')::json) AS (
-        worker_pid integer, version text, python_version text, device text, uptime interval,
-        connections integer, requests bigint, narrations bigint, failures bigint)
+        worker_pid integer, version text, python_version text, device text, provider text,
+        uptime interval, connections integer, requests bigint, narrations bigint, failures bigint)
 $$;
 COMMENT ON FUNCTION lantern.status IS 'The state of the worker, which is started if need be';

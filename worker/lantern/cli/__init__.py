@@ -15,6 +15,7 @@ COMMANDS = (
     "compare",
     "pool",
     "doctor",
+    "models",
 )
 
 

@@ -9,6 +9,7 @@ import threading
 from contextlib import suppress
 from time import sleep
 
+from lantern.models.runtime import DEVICE
 from lantern.poem.store import BUILTIN
 from lantern.server.connection import serve
 
@@ -18,6 +19,7 @@ READY = b"\0"
 
 
 def main() -> None:
+    DEVICE.wanted = sys.argv[1]
     make_room()
     BUILTIN.operators("pg")
     tune_for_latency()

@@ -6,6 +6,7 @@ from threading import Lock
 
 import msgspec
 
+from lantern.models.shelf import Shelf
 from lantern.poem.store import BUILTIN, Operator, Store
 from lantern.server.protocol import QUESTION, Channel, Envelope, Settings
 
@@ -21,6 +22,7 @@ class Backend:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self.envelope = Envelope(version="")  # That of the request being served.
+        self._shelf = _BackendShelf(self)
 
     @property
     def settings(self) -> Settings:
@@ -37,11 +39,29 @@ class Backend:
                 return _stores[self.envelope.store]
         return _remember_store(self.ask("store"))
 
+    @property
+    def models(self) -> Shelf:
+        """The stored models that the caller may use."""
+        self._shelf.kinds = self.envelope.models
+        return self._shelf
+
     def ask(self, topic: str, argument: bytes = b"") -> bytes:
         """Wait for the backend's answer on one of the topics in extension/conversation.c."""
         self._channel.send(QUESTION, topic.encode(), argument)
         _, (answer,) = self._channel.receive()
         return answer
+
+
+class _BackendShelf(Shelf):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(warn=lambda message: backend.ask("warning", message.encode()))
+        self._ask = backend.ask
+
+    def _listing(self, kind: str) -> bytes:
+        return self._ask("models", kind.encode())
+
+    def _slice(self, digest: str, start: int) -> str:
+        return self._ask("model slice", f"{digest} {start}".encode()).decode()
 
 
 def _remember_store(content: bytes) -> Store:

@@ -36,6 +36,7 @@ class Envelope(Struct, frozen=True):
 
     version: str
     store: str = ""  # The SHA-256 of the database's changes to the store; empty if it has none.
+    models: dict[str, str | None] = {}  # As in Shelf.kinds.
     settings: Settings = Settings()
 
 

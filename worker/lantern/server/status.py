@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from lantern import __version__
+from lantern.models.runtime import DEVICE
 from lantern.server.backend import Backend
 
 
@@ -14,7 +15,6 @@ class Vitals:
     """Counted since the worker started."""
 
     started: float = field(default_factory=monotonic)
-    device: str = "cpu"  # Where the models really run.
     backends: set[Backend] = field(default_factory=set)
     requests: int = 0
     narrations: int = 0
@@ -29,7 +29,8 @@ def status(backend: Backend, request: bytes) -> dict[str, object]:
         "worker_pid": os.getpid(),
         "version": __version__,
         "python_version": platform.python_version(),
-        "device": VITALS.device,
+        "device": DEVICE.in_use,
+        "provider": DEVICE.provider,
         "uptime": f"{monotonic() - VITALS.started:.0f} seconds",
         "connections": len(VITALS.backends),
         "requests": VITALS.requests,

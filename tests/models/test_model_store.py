@@ -1,0 +1,134 @@
+"""Storing models: who may install and read them, and how they follow tables and dumps."""
+
+import subprocess
+
+import psycopg2
+import pytest
+from click.testing import CliRunner
+
+from lantern.cli import main
+from lantern.errors import LanternError
+from lantern.models import database
+from lantern.models.bundle import pack
+from lantern.models.database import DatabaseShelf
+
+OPEN, SECRET = pack("runtime", "open", {}), pack("rows", "secret", {})
+LISTING = "SELECT kind, relation::text, columns FROM lantern.models ORDER BY 1"
+
+
+@pytest.fixture
+def stocked(db):
+    db.execute("CREATE TABLE pay (gone int, who text, amount int, note text)")
+    db.execute("ALTER TABLE pay DROP gone")
+    database.install(db.connection, OPEN)
+    database.install(db.connection, SECRET, relation="pay", columns=["who", "amount"])
+    return db
+
+
+def kinds(session):
+    return session.column("SELECT kind FROM lantern.model_files ORDER BY 1")
+
+
+def record_of(bundle):
+    return bundle.record(bundle.kind, str)
+
+
+def test_installing_replaces(stocked):
+    database.install(stocked.connection, pack("runtime", "newer", {}))
+    assert DatabaseShelf(stocked.connection, print).default("runtime", record_of) == "newer"
+    assert kinds(stocked) == ["rows", "runtime"]
+
+
+def test_a_failed_install_keeps_the_old_model(stocked):
+    with pytest.raises(psycopg2.errors.UndefinedColumn):
+        database.install(stocked.connection, pack("rows", "", {}), relation="pay", columns=["x"])
+    shelf = DatabaseShelf(stocked.connection, print)
+    (stored,) = shelf.listing("rows")
+    assert (stored.schema, stored.table) == ("public", "pay")
+    assert shelf.load(stored.hash, record_of) == "secret"
+
+
+def test_only_the_owner_installs_and_drops(stocked):
+    user = stocked.connect(user=stocked.create_role())
+    with pytest.raises(LanternError, match="permission denied"):
+        database.require_installer(user.connection)
+    for statement in (
+        "SELECT lantern.install_model('runtime', 'default', '')",
+        "SELECT lantern.drop_model('runtime')",
+        "INSERT INTO lantern.model_dump (kind) VALUES ('runtime')",
+        "DELETE FROM lantern.model_files",
+        "TABLE lantern.model_store",
+    ):
+        with pytest.raises(psycopg2.errors.InsufficientPrivilege):
+            user.execute(statement)
+
+
+def test_a_tables_model_is_for_those_who_may_read_its_columns(stocked):
+    role = stocked.create_role()
+    user = stocked.connect(user=role)
+    for change, seen in (
+        (f"GRANT SELECT (who) ON pay TO {role}", False),
+        (f"GRANT SELECT (amount) ON pay TO {role}", True),
+        ("ALTER TABLE pay ENABLE ROW LEVEL SECURITY", False),
+        ("ALTER TABLE pay DISABLE ROW LEVEL SECURITY", True),
+        ("REVOKE USAGE ON SCHEMA public FROM PUBLIC", False),
+    ):
+        stocked.execute(change)
+        assert ("rows" in kinds(user)) == seen, change
+    digest = stocked.value("SELECT hash FROM lantern.models WHERE kind = 'rows'")
+    assert user.value("SELECT lantern.model_slice(%s, 0)", digest) is None
+
+
+def test_a_model_follows_its_table_and_goes_with_it(stocked):
+    stocked.execute("ALTER TABLE pay RENAME TO wages; ALTER TABLE wages RENAME who TO person")
+    stocked.execute("ALTER TABLE wages DROP amount")
+    assert stocked.rows(LISTING)[0] == ("rows", "wages", ["person", None])
+    stocked.execute("DROP TABLE wages; CREATE TABLE wages (person text)")
+    assert stocked.column("SELECT kind FROM lantern.model_store") == ["runtime"]
+    stocked.execute("DROP EXTENSION lantern")
+
+
+@pytest.mark.parametrize(
+    ("options", "superuser", "expected"),
+    [
+        ((), True, [("rows", "pay", ["who", "amount"]), ("runtime", None, [])]),
+        (("--inserts",), False, [("rows", "pay", ["who", "amount"]), ("runtime", None, [])]),
+        (("--exclude-table=pay",), True, [("runtime", None, [])]),
+    ],
+)
+def test_models_survive_a_dump(server, stocked, options, superuser, expected):
+    role = stocked.create_role("LOGIN SUPERUSER" if superuser else "LOGIN")
+    stocked.execute(f"GRANT SELECT ON pay TO {role}")
+    dump = server.run("pg_dump", *options, stocked.connect(user=role).dsn)
+    stocked.execute("DROP TABLE pay; DROP EXTENSION lantern; DROP SCHEMA lantern")
+    psql = [server.postgres.program("psql"), "-Xq", "-vON_ERROR_STOP=1", stocked.dsn]
+    subprocess.run(psql, input=dump, text=True, check=True, stdout=subprocess.DEVNULL)
+    assert stocked.rows(LISTING) == expected
+    assert DatabaseShelf(stocked.connection, print).default("runtime", record_of) == "open"
+
+
+def test_a_dump_has_no_model_that_its_user_cannot_read(server, stocked):
+    user = stocked.connect(user=stocked.create_role())
+    dump = server.run("pg_dump", "--exclude-table=pay", user.dsn)
+    assert OPEN.hex() in dump
+    assert SECRET.hex() not in dump
+
+
+def test_a_large_model_is_read_in_slices(db):
+    weights = bytes(range(256)) * 40_000
+    database.install(db.connection, pack("text", "", {"weights": weights}))
+    shelf = DatabaseShelf(db.connection, print)
+    assert shelf.default("text", lambda bundle: bundle.part("weights")) == weights
+
+
+def test_the_command_lists_installs_and_drops(stocked, tmp_path):
+    def lantern(*arguments):
+        return CliRunner().invoke(main, ["models", *arguments, "-d", stocked.dsn])
+
+    (tmp_path / "model").write_bytes(pack("text", "", {}))
+    assert lantern("install", str(tmp_path / "model"), "places").exit_code == 0
+    assert lantern("drop", "rows", "--table", "pay").exit_code == 0
+    listed = [line.split()[:2] for line in lantern("list").output.splitlines()]
+    assert listed == [["KIND", "NAME"], ["runtime", "default"], ["text", "places"]]
+    assert 'rows model "default" does not exist' in lantern("drop", "rows").output
+    assert "damaged" in lantern("install", __file__).output

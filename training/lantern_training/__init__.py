@@ -1,0 +1,1 @@
+"""Training Lantern's models. Only this package imports torch, which the `train` extra brings."""

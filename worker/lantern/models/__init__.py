@@ -1,0 +1,1 @@
+"""Trained models as the worker and the command use them. Nothing here needs torch."""

@@ -1,0 +1,122 @@
+"""The stored models that one caller may use, and the process's copies of those it has loaded."""
+
+import hashlib
+from collections import OrderedDict
+from collections.abc import Callable
+from io import BytesIO
+from threading import Lock
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from lantern.errors import LanternError
+from lantern.models.bundle import Bundle, ModelError
+from lantern.models.runtime import DEVICE
+
+T = TypeVar("T")
+Builder = Callable[[Bundle], T]
+
+DEFAULT = "default"
+BYTES_KEPT = 2**30
+
+
+class Stored(Struct, frozen=True):
+    """A row of lantern.models."""
+
+    name: str
+    hash: str
+    size: int
+    about: dict[str, Any]
+    oid: int | None = None  # Of the table that it is tied to.
+    schema: str | None = None
+    table: str | None = None
+    columns: tuple[str | None, ...] = ()  # Their names today; None for one that was dropped.
+
+
+class Shelf:
+    """This one is empty. Subclasses ask a database, which answers with the caller's rights."""
+
+    def __init__(self, warn: Callable[[str], object] = lambda message: None) -> None:
+        # The kinds that are stored, each with the hash of its default if that is open to all.
+        self.kinds: dict[str, str | None] = {}
+        self._warn = warn
+        self._warned: set[str] = set()
+
+    def listing(self, kind: str) -> list[Stored]:
+        """Ask afresh for each request: rights change."""
+        if kind not in self.kinds:
+            return []
+        return msgspec.json.decode(self._listing(kind), type=list[Stored])
+
+    def default(self, kind: str, build: Builder[T]) -> T | None:
+        """The model that is named "default" and tied to no table. This costs no query."""
+        digest = self.kinds.get(kind)
+        return self.load(digest, build) if digest else None
+
+    def load(self, digest: str, build: Builder[T]) -> T:
+        """What `build` makes of a model, made once. The hash must never come from a user."""
+        model: T = _LOADED.get(digest, build) or _LOADED.add(digest, self._read(digest), build)
+        if isinstance(model, ModelError):
+            raise model.with_traceback(None)
+        self.check_device()
+        return model
+
+    def check_device(self) -> None:
+        if DEVICE.unmet:
+            self.warn(
+                "lantern.device is cuda, but models run on the CPU: "
+                "they need an NVIDIA GPU, its driver, and the extra pg-lantern[cuda]"
+            )
+
+    def warn(self, message: str) -> None:
+        """Tell the user, once in a connection."""
+        if message not in self._warned:
+            self._warned.add(message)
+            self._warn(message)
+
+    def _read(self, digest: str) -> bytes:
+        """The hash is computed here, so that no model can be filed under another's."""
+        content = BytesIO()
+        while part := self._slice(digest, content.tell()):
+            content.write(bytes.fromhex(part))
+        if hashlib.sha256(content.getbuffer()).hexdigest() != digest:
+            raise LanternError(
+                "the model changed while it was read", sqlstate="40001", hint="Try again."
+            )
+        return content.getvalue()
+
+    def _listing(self, kind: str) -> bytes | str:
+        raise NotImplementedError
+
+    def _slice(self, digest: str, start: int) -> str:
+        raise NotImplementedError
+
+
+class _Loaded:
+    """Models by the hash of their bytes. A damaged one is kept as its error, not read again."""
+
+    def __init__(self) -> None:
+        self._models: OrderedDict[tuple[str, object], tuple[Any, int]] = OrderedDict()
+        self._lock = Lock()
+
+    def get(self, digest: str, build: Builder[Any]) -> Any:
+        with self._lock:
+            if (digest, build) not in self._models:
+                return None
+            self._models.move_to_end((digest, build))
+            return self._models[digest, build][0]
+
+    def add(self, digest: str, content: bytes, build: Builder[Any]) -> Any:
+        try:
+            model, size = build(Bundle(content)), len(content)
+        except ModelError as error:
+            model, size = ModelError(error.message, detail=error.detail, hint=error.hint), 0
+        with self._lock:
+            self._models[digest, build] = model, size
+            while sum(size for _, size in self._models.values()) > BYTES_KEPT:
+                self._models.popitem(last=False)
+        return model
+
+
+_LOADED = _Loaded()
