@@ -104,7 +104,7 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 
 		appendStringInfo(out, "%s{\"setting\":\"%s\",",
 						 foreach_current_index(cell) ? "," : "", setting);
-		append_plan(out, other, false, false);
+		append_plan(out, other, false, false, NULL);
 		appendStringInfoChar(out, '}');
 		end_without_running(other);
 

@@ -8,6 +8,7 @@
 #include "commands/prepare.h"
 #include "executor/executor.h"
 #include "storage/bufmgr.h"
+#include "utils/builtins.h"
 #include "utils/memutils.h"
 
 #include "lantern.h"
@@ -28,17 +29,24 @@ static ExplainOneQuery_hook_type next_explain_hook;
 static ExecutorStart_hook_type next_start_hook;
 static ExecutorEnd_hook_type next_end_hook;
 
-static CachedPlanSource *
-explained_prepared_statement(ExplainStmt *stmt)
+/* Look through CREATE TABLE AS and EXECUTE, which may come together. */
+static void
+note_utility(Capture *capture, Node *utility)
 {
-	Node	   *utility = castNode(Query, stmt->query)->utilityStmt;
-	PreparedStatement *prepared = NULL;
-
 	if (utility && IsA(utility, CreateTableAsStmt))
-		utility = castNode(Query, ((CreateTableAsStmt *) utility)->query)->utilityStmt;
-	if (utility && IsA(utility, ExecuteStmt))
-		prepared = FetchPreparedStatement(((ExecuteStmt *) utility)->name, false);
-	return prepared ? prepared->plansource : NULL;
+	{
+		CreateTableAsStmt *create = (CreateTableAsStmt *) utility;
+
+		capture->creates = quote_qualified_identifier(create->into->rel->schemaname,
+													  create->into->rel->relname);
+		note_utility(capture, castNode(Query, create->query)->utilityStmt);
+	}
+	else if (utility && IsA(utility, ExecuteStmt))
+	{
+		PreparedStatement *found = FetchPreparedStatement(((ExecuteStmt *) utility)->name, false);
+
+		capture->prepared = found ? found->plansource : NULL;
+	}
 }
 
 Capture *
@@ -52,7 +60,7 @@ create_capture(ExplainStmt *stmt, const char *query_string, const NarrateOptions
 	capture->context = context;
 	capture->options = options;
 	capture->query_string = query_string;
-	capture->prepared = explained_prepared_statement(stmt);
+	note_utility(capture, castNode(Query, stmt->query)->utilityStmt);
 	capture->source_text = capture->prepared ? capture->prepared->query_string : query_string;
 	initStringInfo(&capture->json);
 	appendStringInfoString(&capture->json, "{\"plans\":[");
@@ -130,7 +138,8 @@ capture_plan(void *query)
 	StringInfo	out = &current_capture->json;
 
 	appendStringInfoString(out, list_length(current_capture->plans) > 1 ? ",{" : "{");
-	append_plan(out, query, options->analyze, options->analyze && options->timing);
+	append_plan(out, query, options->analyze, options->analyze && options->timing,
+				current_capture->creates);
 	if (plan->alternatives)
 		appendStringInfo(out, ",\"alternatives\":%s", plan->alternatives);
 	appendStringInfoChar(out, '}');

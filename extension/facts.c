@@ -250,7 +250,7 @@ append_operator_facts(FactPrinter *printer, PlanPlace *place)
 
 /* Appends a JSON array with an object for each place. */
 void
-append_facts(ExplainState *es, QueryDesc *query, List *places)
+append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creates)
 {
 	FactPrinter printer = {es->str, es, query};
 	ListCell   *cell;
@@ -264,6 +264,8 @@ append_facts(ExplainState *es, QueryDesc *query, List *places)
 			append_counters(&printer, place->state);
 		if (place->subplan)
 			append_subquery(&printer, place);
+		if (place->parent == NULL)
+			fact_text(&printer, "creates", creates);
 		append_operator_facts(&printer, place);
 		appendStringInfoChar(printer.out, '}');
 	}

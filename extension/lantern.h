@@ -85,6 +85,7 @@ typedef struct Capture
 	const NarrateOptions *options;
 	const char *query_string;
 	CachedPlanSource *prepared; /* of EXPLAIN EXECUTE */
+	char	   *creates;		/* the relation of CREATE TABLE AS, quoted */
 	const char *source_text;	/* by address, tells our plans from nested ones */
 	MemoryContext context;
 	StringInfoData json;		/* the plans so far, separated by commas */
@@ -105,7 +106,8 @@ extern QueryDesc *start_without_running(PlannedStmt *plan, const char *source_te
 										ParamListInfo params,
 										QueryEnvironment *environment, bool generic);
 extern void end_without_running(QueryDesc *query);
-extern void append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing);
+extern void append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing,
+						const char *creates);
 
 /* walk.c */
 typedef struct PlanPlace
@@ -129,7 +131,8 @@ typedef struct FactPrinter
 	char	  **parent_json;	/* by range table index, filled on demand */
 } FactPrinter;
 
-extern void append_facts(ExplainState *es, QueryDesc *query, List *places);
+extern void append_facts(ExplainState *es, QueryDesc *query, List *places,
+						 const char *creates);
 extern void fact_key(FactPrinter *printer, const char *key);
 extern void fact_text(FactPrinter *printer, const char *key, const char *value);
 extern void fact_list(FactPrinter *printer, const char *key, List *values);

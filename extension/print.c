@@ -51,7 +51,7 @@ private_state(StringInfo out, QueryDesc *query, bool analyze, bool timing)
 
 /* Appends the members "plan" and "facts" of a JSON object. */
 void
-append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing)
+append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing, const char *creates)
 {
 	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "Lantern print",
 												  ALLOCSET_DEFAULT_SIZES);
@@ -68,7 +68,7 @@ append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing)
 	ExplainCloseGroup("Query", NULL, true, es);
 
 	appendStringInfoString(out, ",\"facts\":");
-	append_facts(es, query, places);
+	append_facts(es, query, places, creates);
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);

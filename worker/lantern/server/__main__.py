@@ -1,8 +1,9 @@
-"""The worker's process, as extension/child.c starts it: python -m lantern.server DEVICE."""
+"""The worker's process, as extension/child.c starts it: python -m lantern.server."""
 
 import gc
 import os
 import resource
+import select
 import socket
 import sys
 import threading
@@ -11,11 +12,14 @@ from time import sleep
 
 from lantern.models.runtime import DEVICE
 from lantern.poem.store import BUILTIN
+from lantern.server.backend import Backend
 from lantern.server.connection import serve
+from lantern.server.status import VITALS
 
 SUPERVISOR_FD = 0
 LISTENER_FD = 3
 READY = b"\0"
+PATIENCE_SECONDS = 30
 
 
 def main() -> None:
@@ -23,7 +27,7 @@ def main() -> None:
     make_room()
     BUILTIN.operators("pg")
     tune_for_latency()
-    threading.Thread(target=exit_with_supervisor, daemon=True).start()
+    threading.Thread(target=keep_watch, daemon=True).start()
     os.write(SUPERVISOR_FD, READY)
     accept_forever(socket.socket(fileno=LISTENER_FD))
 
@@ -44,9 +48,17 @@ def tune_for_latency() -> None:
     sys.setswitchinterval(0.001)  # A small plan should not wait long behind a huge one.
 
 
-def exit_with_supervisor() -> None:
-    with suppress(OSError):
-        os.read(SUPERVISOR_FD, 1)
+def keep_watch() -> None:
+    """Exit with the supervisor, or when a request goes on long after its backend has given up.
+
+    A thread cannot be stopped safely, but a restart costs little: backends send again.
+    """
+    abandoned: set[Backend] = set()
+    while not select.select([SUPERVISOR_FD], [], [], PATIENCE_SECONDS)[0]:
+        before, abandoned = abandoned, {b for b in list(VITALS.backends) if b.channel.hung_up()}
+        if before & abandoned:
+            print("restarting to be rid of a request that does not end", flush=True)
+            break
     os._exit(0)
 
 

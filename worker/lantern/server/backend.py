@@ -20,7 +20,7 @@ class Backend:
     """One for each socket, so it also holds what lasts as long as the user's connection."""
 
     def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+        self.channel = channel
         self.envelope = Envelope(version="")  # That of the request being served.
         self._shelf = _BackendShelf(self)
 
@@ -47,8 +47,8 @@ class Backend:
 
     def ask(self, topic: str, argument: bytes = b"") -> bytes:
         """Wait for the backend's answer on one of the topics in extension/conversation.c."""
-        self._channel.send(QUESTION, topic.encode(), argument)
-        _, (answer,) = self._channel.receive()
+        self.channel.send(QUESTION, topic.encode(), argument)
+        _, (answer,) = self.channel.receive()
         return answer
 
 

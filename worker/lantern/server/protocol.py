@@ -14,8 +14,10 @@ The framing, ERROR and the envelope's version never change, so that a library an
 different releases can tell the user so.
 """
 
+import select
 import socket
 import struct
+from contextlib import suppress
 
 from msgspec import Struct
 
@@ -52,6 +54,13 @@ class Channel:
     def close(self) -> None:
         self._input.close()
         self._socket.close()
+
+    def hung_up(self) -> bool:
+        """Whether the backend has closed its end. Another thread may ask."""
+        poll = select.poll()
+        with suppress(ValueError):  # Closed meanwhile.
+            poll.register(self._socket, select.POLLHUP)
+        return bool(poll.poll(0))
 
     def receive(self) -> tuple[int, list[bytes]]:
         kind, count = self._read(2)

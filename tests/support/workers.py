@@ -1,0 +1,75 @@
+"""Watching the worker, and running it with a change of behaviour."""
+
+from pathlib import Path
+from textwrap import dedent
+from time import monotonic, sleep
+
+import psycopg2
+import pytest
+
+LAUNCHER = """\
+#!{python} -I
+import os, time
+from lantern.server import __main__ as worker, connection
+narrate = connection.explain
+{change}
+worker.main()
+"""
+
+
+def changed_worker(folder, python, change):
+    """A program for lantern.python: the real worker, after the statements in `change`."""
+    program = folder / f"worker{len(list(folder.glob('worker*')))}"
+    program.write_text(LAUNCHER.format(python=python, change=dedent(change)))
+    program.chmod(0o755)
+    return program
+
+
+def eventually(condition, seconds=15):
+    deadline = monotonic() + seconds
+    while not (result := condition()):
+        assert monotonic() < deadline, "the condition never came true"
+        sleep(0.02)
+    return result
+
+
+def worker_pid(session):
+    return session.value("SELECT worker_pid FROM lantern.status()")
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def children(pid):
+    return [int(n) for n in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def supervisors(cluster):
+    postmaster = (cluster.data / "postmaster.pid").read_text().split()[0]
+    return [pid for pid in children(postmaster) if b"lantern supervisor" in command_line(pid)]
+
+
+def workers(cluster):
+    return [pid for supervisor in supervisors(cluster) for pid in children(supervisor)]
+
+
+def command_line(pid):
+    try:
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+    except (FileNotFoundError, ProcessLookupError):
+        return b""
+
+
+def is_narration(rows):
+    text = "\n".join(rows)
+    return "1. " in text and "(cost=" not in text
+
+
+def error_of(session, statement, *parameters):
+    with pytest.raises(psycopg2.Error) as caught:
+        session.execute(statement, *parameters)
+    return caught.value.diag
