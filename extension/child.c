@@ -57,7 +57,8 @@ become_worker(int channel, int listener)
 	/* There is a thread for each connection, and glibc would give each its own heap. */
 	setenv("MALLOC_ARENA_MAX", "2", false);
 	if (chdir("/") == 0)
-		execlp(lantern_python, lantern_python, "-I", "-m", "lantern.server", NULL);
+		execlp(lantern_python, lantern_python, "-I", "-m", "lantern.server",
+			   lantern_device(), NULL);
 	dprintf(STDERR_FILENO, "could not run \"%s\": %s\n", lantern_python, strerror(errno));
 	_exit(127);
 }

@@ -9,10 +9,11 @@ import pytest
 
 LAUNCHER = """\
 #!{python} -I
-import os, time
+import os, sys, time
 from lantern.server import __main__ as worker, connection
 narrate = connection.explain
 {change}
+sys.argv[1:] = sys.argv[-1:]
 worker.main()
 """
 

@@ -1,4 +1,4 @@
-"""The worker's process, as extension/child.c starts it: python -m lantern.server."""
+"""The worker's process, as extension/child.c starts it: python -m lantern.server DEVICE."""
 
 import gc
 import os
