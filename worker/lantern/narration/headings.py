@@ -5,6 +5,7 @@ from lantern.narration.operators.joins import title
 from lantern.narration.sentence import is_one_row
 from lantern.narration.telling import Telling, nodes_of
 from lantern.phrasebook import Phrasebook
+from lantern.plan.operators import operator_of
 from lantern.plan.timing import users_of
 from lantern.plan.tree import Node
 from lantern.report import Heading
@@ -24,7 +25,7 @@ def heading(block: Block, first: Act, telling: Telling) -> Heading:
 
 def _loop(join: Node, first: Act, telling: Telling) -> str:
     say, outer = telling.phrases.say, join.inputs[0]
-    telling.operators_told["nestedloop"] = join.node_type
+    telling.operators_told[operator_of(join)] = join.node_type
     near = not telling.wording.classic and telling.follows(first, outer)
     runs = join.inputs[1].actual_loops or 0
     if is_one_row(outer):

@@ -56,6 +56,8 @@ class Sentence:
             self.title = self.telling.wording.title(operator_of(node))
 
     def keys(self, texts: tuple[str, ...]) -> str:
+        if self.act.node.showplan:  # T-SQL, which the quoter does not read.
+            return self.phrases.series(texts)
         quoter = self.telling.quoter
         return self.phrases.series([quoter.value(parse(text)) for text in texts])
 

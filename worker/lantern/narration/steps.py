@@ -6,6 +6,7 @@ from lantern.narration.headings import heading
 from lantern.narration.operators import TELLERS, flow, joins
 from lantern.narration.remarks import remarks
 from lantern.narration.sentence import Sentence, spell
+from lantern.narration.sqlserver import tellers as sqlserver
 from lantern.narration.telling import Telling, nodes_of
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
@@ -55,6 +56,9 @@ def _tell_node(node: Node, s: Sentence) -> None:
     whole_step = len(s.act.node.inputs) == 1 and not s.telling.wording.classic
     scan = s.telling.sole_scan(node) if whole_step else None
     s.names.scanned = s.names.quote(scan.alias or "") if scan else ""
+    if node.showplan:
+        sqlserver.tell(node, s)
+        return
     tellers = TELLERS.get(s.telling.plan.source, {})
     tellers.get(operator_of(node), flow.any_operator)(node, s)
 

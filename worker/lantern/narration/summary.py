@@ -17,6 +17,8 @@ _MOST_TRIGGERS = 6
 def summary(telling: Telling, steps: list[Step]) -> str:
     plan, phrases = telling.plan, telling.phrases
     cut_off = phrases["summary.cut_off"] if plan.cut_off else ""
+    if plan.showplan and plan.root.node_type == "Statement":
+        return phrases["summary.no_plan"] + cut_off
     if not plan.analyzed:
         estimated = telling.options.costs and plan.root.plan_rows is not None
         if plan.runs:
@@ -51,6 +53,8 @@ def notes(telling: Telling) -> tuple[str, ...]:
 
 def _result(telling: Telling) -> str:
     root, phrases = telling.plan.root, telling.phrases
+    if (statement := telling.plan.showplan) and statement.kind != "SELECT":
+        return phrases["summary.ran"]
     if root.node_type != "ModifyTable" and root.rows is not None:
         rows = phrases.count("count.row", root.rows)
         return phrases.say("summary.returned", rows=rows) if root.rows else phrases["summary.empty"]
@@ -85,7 +89,7 @@ def _share(part: float, total: float) -> str:
 def _gist(step: Step, telling: Telling) -> str:
     say, act = telling.phrases.say, telling.layout.acts[step.number - 1]
     node = act.node
-    if node.node_type == "ModifyTable":
+    if node.node_type == "ModifyTable" or (node.showplan and node.operation):
         return say("summary.writing", table=telling.names.relation(node))
     if node.relation_name and node.members:
         read = sum(1 for member in node.members if member.actual_loops)

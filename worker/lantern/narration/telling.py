@@ -4,6 +4,8 @@ from lantern.narration.acts import Act, Layout
 from lantern.narration.conditions import Conditions
 from lantern.narration.names import Names, is_named
 from lantern.narration.quoting import Quoter
+from lantern.narration.sqlserver.layout import ShowplanLayout
+from lantern.narration.sqlserver.tsql import TsqlConditions
 from lantern.narration.subqueries import Subqueries
 from lantern.narration.wording import Wording
 from lantern.plan.tree import Node, Plan
@@ -19,11 +21,12 @@ class Telling:
         self.options = options
         self.wording = wording
         self.phrases = phrases = wording.phrases
-        self.layout = Layout(plan.root, wording)
+        self.layout = (ShowplanLayout if plan.showplan else Layout)(plan.root, wording)
         self.names = Names(plan, self.layout, phrases, options.verbose)
         self.subqueries = Subqueries(self.layout, phrases)
         self.quoter = Quoter(self.names, self.subqueries, phrases)
-        self.conditions = Conditions(self.quoter, self.subqueries, phrases)
+        conditions = TsqlConditions if plan.showplan else Conditions
+        self.conditions = conditions(self.quoter, self.subqueries, phrases)
         self.operators_told: dict[str, str] = {}  # The store's names, with EXPLAIN's.
         self.turns: dict[str, int] = {}  # How often each operator's descriptions have been used.
         self.identifiers = self._identifiers() if wording.classic else {}

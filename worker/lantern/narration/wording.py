@@ -25,10 +25,22 @@ def phrasebook(voice: str) -> Phrasebook:
     return Phrasebook(shared | load_phrases(_FOLDER / f"{voice}.yaml"))
 
 
+def _for_sqlserver(phrases: Phrasebook, classic: bool) -> Phrasebook:
+    """Its operators share some names with PostgreSQL's, but not their variants."""
+    own = load_phrases(_FOLDER / "sqlserver.yaml")
+    shared = {key: text for key, text in phrases.items() if not key.startswith("variant.")}
+    fitting = {
+        key: text for key, text in own.items() if not (classic and key.startswith("variant."))
+    }
+    return Phrasebook(shared | fitting | {"variant.unknown": phrases["variant.unknown"]})
+
+
 class Wording:
     def __init__(self, store: Store, source: str, voice: str) -> None:
         self.classic = voice == "classic"
         self.phrases = phrasebook(voice)
+        if source == "sqlserver":
+            self.phrases = _for_sqlserver(self.phrases, self.classic)
         self.operators = store.operators(source)
         self._builtin = builtin_operators(source)
         self._templates: dict[tuple[object, ...], tuple[str, ...]] = {}

@@ -1,5 +1,6 @@
 """Finds the nodes that may not have been read to the end, so that nobody says "all" of them."""
 
+from lantern.plan.showplan import Operation
 from lantern.plan.tree import Node, Plan
 
 # The reasons, as `Node.stops_early` holds them.
@@ -43,6 +44,9 @@ def _mark_below(top: Node) -> list[Node]:
 
 
 def _mark_inputs(node: Node) -> None:
+    if node.showplan:
+        _mark_showplan_inputs(node, node.showplan)
+        return
     kind, reason = node.node_type, node.stops_early
     if kind in _READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
         return
@@ -56,6 +60,27 @@ def _mark_inputs(node: Node) -> None:
     elif node.command and len(node.inputs) == 2:
         # From version 18, a sorted INTERSECT or EXCEPT ends with its first input.
         node.inputs[1].stops_early = MERGE
+
+
+def _mark_showplan_inputs(node: Node, own: Operation) -> None:
+    is_aggregate = own.logical == "Aggregate" and (
+        node.node_type == "Hash Match" or not node.group_key
+    )
+    if node.node_type == "Sort" or own.logical == "Eager Spool" or is_aggregate:
+        return
+    reason = LIMIT if own.top and not own.percent else node.stops_early
+    for child in node.inputs:
+        child.stops_early = reason
+    if node.hash_cond and len(node.inputs) > 1:
+        node.inputs[1].stops_early = ""  # The hash table is built in full.
+    elif not reason and node.join_type and len(node.inputs) == 2:
+        if node.node_type == "Merge Join":
+            _mark_sides(node, *node.inputs)
+        elif node.join_type in ("Semi", "Anti"):
+            node.inputs[1].stops_early = MATCH
+    for child in node.inputs:
+        if child.showplan and child.showplan.finished:
+            child.stops_early = ""
 
 
 def _mark_sides(join: Node, outer: Node, inner: Node) -> None:

@@ -36,6 +36,9 @@ def _count(node: Node, loops: float) -> None:
     if facts is not None and facts.rows is not None:
         node.rows = facts.rows
         node.removed = facts.removed_by_filter
+    elif node.showplan:  # SQL Server gives exact totals, which its reader has divided.
+        node.rows = round((node.actual_rows or 0) * loops)
+        node.removed = round(node.rows_removed_by_filter * loops)
     else:
         node.rows = (node.actual_rows or 0) * loops
         node.removed = node.rows_removed_by_filter * loops

@@ -27,16 +27,15 @@ class Operation(Struct):
     """The rest of a RelOp. Expressions are T-SQL, with short names."""
 
     logical: str
-    executions: float = 1  # As estimated.
     threads: int = 0  # Those that ran it; 0 if the plan is estimated.
-    parallel: bool = False
+    finished: bool = False  # Every run was read to its end.
     lookup: bool = False  # A clustered index seek that fetches the row behind an index entry.
     ordered: bool = False
     columnstore: bool = False
     other_indexes: tuple[str, ...] = ()  # Written by the same operator.
     defined: tuple[tuple[str, str], ...] = ()  # Names, and the expressions that they stand for.
     assignments: str | None = None
-    outer_references: tuple[str, ...] = ()
+    constants: tuple[str, ...] = ()  # The rows of a Constant Scan.
     pass_through: str | None = None  # Outer rows for which a loop skips its inner side.
     probe: str | None = None  # The column in which a semi join notes a match, keeping every row.
     top: str | None = None
@@ -54,6 +53,7 @@ class Operation(Struct):
 class Statement(Struct):
     """Where a plan stands in its batch, and what is said of it as a whole."""
 
+    kind: str = ""  # Such as "SELECT".
     # From the outside in: ("procedure", name), ("then", test), ("else", test) or ("cursor", role).
     context: tuple[tuple[str, str], ...] = ()
     cautions: tuple[Caution, ...] = ()

@@ -15,7 +15,7 @@ _KEPT_SIDE = {"Left": 0, "Semi": 0, "Anti": 0, "Right": 1, "Right Semi": 1, "Rig
 
 
 def hash_join(node: Node, s: Sentence) -> None:
-    slots = _sides(node, s)
+    slots = sides(node, s)
     if s.ours and len(node.inputs) == 2:
         table = node.inputs[1]
         key = "input.hashed" if s.is_folded(table) else "input.hash_table"
@@ -25,12 +25,12 @@ def hash_join(node: Node, s: Sentence) -> None:
 
 def merge_join(node: Node, s: Sentence) -> None:
     prepared = tuple(map(s.is_folded, node.inputs)) if s.ours else ()
-    _matching(node, s, _sides(node, s), node.merge_cond, _MERGE_VARIANTS.get(prepared, ""))
+    _matching(node, s, sides(node, s), node.merge_cond, _MERGE_VARIANTS.get(prepared, ""))
 
 
 def nested_loop(node: Node, s: Sentence) -> None:
     """A loop that has a step of its own: its inner side is stored, or took several steps."""
-    slots = _sides(node, s)
+    slots = sides(node, s)
     stored = len(node.inputs) == 2 and node.inputs[1].node_type == "Materialize"
     if node.join_filter:
         slots["cond"] = s.english(node.join_filter)
@@ -45,13 +45,13 @@ def nested_loop(node: Node, s: Sentence) -> None:
     else:
         variant = "" if stored else "own_where"
     s.describe(node, variant, slots)
-    _finish(node, s)
+    finish(node, s)
 
 
 def open_loop(join: Node, s: Sentence) -> None:
     """Start a sentence that tells a loop and its whole inner side."""
     outer = join.inputs[0]
-    s.telling.operators_told["nestedloop"] = join.node_type
+    s.telling.operators_told[operator_of(join)] = join.node_type
     if not s.telling.follows(s.act, outer):
         each = s.each(outer)
     else:
@@ -74,7 +74,7 @@ def close_loop(join: Node, s: Sentence) -> None:
     if s.title and inner.node_type != "Index Scan":
         s.details.insert(0, s.title)
     if inner.actual_loops:
-        unit = "detail.lookup" if inner.node_type in _LOOKUPS else "detail.scan"
+        unit = "detail.lookup" if inner.node_type in _LOOKUPS or inner.index_cond else "detail.scan"
         if inner.actual_loops > 1 or cache is not None:
             s.details.append(s.phrases.count(unit, inner.actual_loops))
         if cache is not None:
@@ -82,7 +82,7 @@ def close_loop(join: Node, s: Sentence) -> None:
         if inner.removed and not inner.rounded:
             rows = s.phrases.count("count.row", (inner.rows or 0) + inner.removed)
             s.detail("detail.examined", rows=rows)
-    _finish(join, s)
+    finish(join, s)
 
 
 def hash_table(node: Node, s: Sentence) -> None:
@@ -110,11 +110,15 @@ def title(join: Node, telling: Telling) -> str:
     name = telling.wording.title(operator_of(join))
     if join.join_type in (None, "Inner"):
         return name
+    if join.showplan:  # It has its own names, and its own idea of left and right.
+        return telling.phrases.say(
+            "showplan.join", operator=name, kind=join.showplan.logical.lower()
+        )
     kind = (join.join_type or "").lower()
     return telling.phrases.say("join.name", operator=name.removesuffix(" join"), kind=kind)
 
 
-def _sides(node: Node, s: Sentence) -> dict[str, str]:
+def sides(node: Node, s: Sentence) -> dict[str, str]:
     if len(node.inputs) == 2:
         outer, inner = node.inputs
         return {
@@ -133,16 +137,16 @@ def _matching(node: Node, s: Sentence, slots: dict[str, str], on: str | None, va
         slots["cond"], slots["match"] = s.telling.conditions.join(on)
     s.describe(node, variant if on else "all", slots)
     if node.join_filter:
-        s.add(_filter_key(node), cond=s.english(node.join_filter))
-    _finish(node, s)
+        s.add(filter_key(node), cond=s.english(node.join_filter))
+    finish(node, s)
 
 
-def _filter_key(join: Node) -> str:
+def filter_key(join: Node) -> str:
     """In an outer, semi or anti join the filter decides what a match is, not what is kept."""
     return "join.filter" if join.join_type in (None, "Inner") else "join.also"
 
 
-def _finish(join: Node, s: Sentence) -> None:
+def finish(join: Node, s: Sentence) -> None:
     s.title = title(join, s.telling)
     if rejected := sum(map(_rejected, join.members or (join,))):
         s.details.append(s.phrases.count("detail.rejected_pair", rejected))

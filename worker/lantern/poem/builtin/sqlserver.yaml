@@ -448,12 +448,6 @@ singlesourceroundrobinmove:
   defn: Deals the rows of one node out to the compute nodes in turn.
   plain: [deal $R1$ out to the compute nodes in turn]
   classic: [perform single source round robin move]
-singlesourceshufflemove:
-  alias: single source shuffle move
-  type: unary
-  defn: Deals the rows of one node out to the compute nodes by a key.
-  plain: [deal $R1$ out to the compute nodes]
-  classic: [perform single source shuffle move]
 computetocontrolnode:
   alias: compute to control node
   type: unary
@@ -471,11 +465,6 @@ trim:
   defn: Keeps on each compute node only its own share of replicated rows.
   plain: [keep each compute node's own share of $R1$]
   classic: [perform trim]
-move:
-  type: unary
-  defn: Moves rows between nodes.
-  plain: [move $R1$ between nodes]
-  classic: [perform move]
 externalselect:
   alias: external select
   type: unary
@@ -506,18 +495,12 @@ externallocalstreaming:
   defn: Streams rows from an external source to this server.
   plain: [stream rows from an external source]
   classic: [perform external local streaming]
-externalexportdistributed:
-  alias: external export distributed
-  type: unary
-  defn: Writes rows to an external table from the compute nodes.
-  plain: [export $R1$ from the compute nodes]
-  classic: [perform external export distributed]
-consttableget:
-  alias: const table get
+constanttableget:
+  alias: constant table get
   type: unary
   defn: Produces rows that are written out in the query.
   plain: [make rows without reading a table]
-  classic: [perform const table get]
+  classic: [perform constant table get]
 project:
   type: unary
   defn: Works out the columns that later operators need.
@@ -562,6 +545,33 @@ localcube:
   defn: Computes several groupings of the same rows on a compute node.
   plain: [group $R1$ in several ways at once]
   classic: [perform local cube]
+get:
+  type: unary
+  defn: Reads a table, by a method that each compute node chooses.
+  plain: [read $R1$]
+  classic: [perform get]
+insert:
+  type: unary
+  defn: Adds rows to a distributed table.
+  plain: [insert $R1$ into $values$]
+  classic: [perform insert]
+delete:
+  type: unary
+  defn: Removes rows from a distributed table.
+  plain: [delete $R1$ from $values$]
+  classic: [perform delete]
+externalextractionscan:
+  alias: external extraction scan
+  type: unary
+  defn: Extracts rows from files outside the database.
+  plain: [extract rows from external files]
+  classic: [perform external extraction scan]
+extensiblecolumnstorescan:
+  alias: extensible column store scan
+  type: unary
+  defn: Reads data that is stored column by column.
+  plain: [read $R1$ column by column]
+  classic: [perform extensible column store scan]
 
 # Others
 

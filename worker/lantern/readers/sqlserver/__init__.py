@@ -25,19 +25,23 @@ def read(text: Excerpt) -> list[Plan]:
     return plans
 
 
-def _query_plans(root: Element) -> Iterator[tuple[Element, str, Context]]:
-    """Each QueryPlan in the order of the batch, with its statement's text and context."""
-    pending: list[tuple[Element, str, Context]] = [(root, "", ())]
+def _query_plans(root: Element) -> Iterator[tuple[Element, Element, Context]]:
+    """Each QueryPlan in the order of the batch, with its statement and its context."""
+    pending: list[tuple[Element, Element, Context]] = [(root, root, ())]
     while pending:
-        element, query, context = pending.pop()
+        element, statement, context = pending.pop()
         if element.tag == "QueryPlan":
             if element.find("RelOp") is not None:
-                yield element, query, context
+                yield element, statement, context
             continue
-        query = element.get("StatementText", query).strip()
-        if place := _place(element, query):
+        statement = element if element.tag.startswith("Stmt") else statement
+        if place := _place(element, _text(statement)):
             context = (*context, place)
-        pending += [(child, query, context) for child in reversed(element)]
+        pending += [(child, statement, context) for child in reversed(element)]
+
+
+def _text(statement: Element) -> str:
+    return statement.get("StatementText", "").strip()
 
 
 def _place(element: Element, query: str) -> tuple[str, str] | None:
@@ -54,25 +58,30 @@ def _without_plans(root: Element) -> list[Plan]:
     """Statements such as USE and PRINT are told only when the batch has nothing else."""
     return [
         Plan(
-            Node("Statement", operation=kind, showplan=Operation("Statement")),
+            Node("Statement", showplan=Operation(kind)),
             source="sqlserver",
-            query_text=statement.get("StatementText", "").strip() or None,
-            showplan=Statement(),
+            query_text=_text(statement) or None,
+            showplan=Statement(kind),
         )
         for statement in root.iter()
         if (kind := statement.get("StatementType"))
     ]
 
 
-def _plan(element: Element, query: str, context: Context) -> Plan:
+def _plan(element: Element, statement: Element, context: Context) -> Plan:
     root = read_tree(element.findall("RelOp")[0])
     times = element.find("QueryTimeStats")
     return Plan(
         root,
         source="sqlserver",
-        query_text=query or None,
+        query_text=_text(statement) or None,
         execution_time=None if times is None else figure(times, "ElapsedTime"),
-        showplan=Statement(context, _cautions(element), tuple(_missing_indexes(element))),
+        showplan=Statement(
+            statement.get("StatementType", ""),
+            context,
+            _cautions(element),
+            tuple(_missing_indexes(element)),
+        ),
     )
 
 

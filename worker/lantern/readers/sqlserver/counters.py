@@ -26,6 +26,7 @@ def count(node: Node, element: Element, *, repeated: bool) -> None:
         # Thread 0 only coordinates when there are others.
         working = [it for it in threads if it.get("Thread") != "0" or len(threads) == 1]
         node.showplan.threads = sum(map(bool, _values(working, "ActualExecutions")))
+        node.showplan.finished = sum(_values(threads, "ActualEndOfScans")) >= sum(executions)
         node.showplan.chosen_join = threads[-1].get("ActualJoinType", node.showplan.chosen_join)
 
 

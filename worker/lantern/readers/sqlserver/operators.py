@@ -38,6 +38,7 @@ _JOIN_TYPES = {
 _SIDES = {"Left": "Right", "Semi": "Right Semi", "Anti": "Right Anti"}
 _MIRRORED = _SIDES | {right: left for left, right in _SIDES.items()}
 _HASH_JOINS = ("Hash Match", "Adaptive Join")
+_WRITES = ("Insert", "Update", "Delete", "Merge")
 _TRUE = ("true", "1")
 
 
@@ -95,6 +96,8 @@ def _node(element: Element) -> Node:
         remote_sql=own.get("RemoteQuery"),
     )
     _name(node, own)
+    if (logical := element.get("LogicalOp")) in _WRITES:
+        node.operation = logical
     if join_type := _JOIN_TYPES.get(element.get("LogicalOp", "")):
         _join(node, own, join_type)
     elif own.get("StartupExpression") in _TRUE:
@@ -147,23 +150,20 @@ def _equalities(condition: str) -> set[frozenset[str]]:
 
 
 def _operation(element: Element, own: Element) -> Operation:
-    repeats = (figure(element, "EstimateRebinds") or 0) + (figure(element, "EstimateRewinds") or 0)
     objects = own.findall("Object")
     number, primary = figure(element, "NodeId"), figure(own, "PrimaryNodeId")
     return Operation(
         logical=element.get("LogicalOp", ""),
-        executions=1 + repeats,
-        parallel=element.get("Parallel") in _TRUE,
         lookup=own.get("Lookup") in _TRUE,
         ordered=own.get("Ordered") in _TRUE,
         columnstore=any(it.get("Storage") == "ColumnStore" for it in [own, *objects[:1]]),
         other_indexes=tuple(unbracketed(it.get("Index", "")) for it in objects[1:]),
         defined=tuple(_defined(own)),
         assignments=expression(own, "SetPredicate"),
-        outer_references=columns(own, "OuterReferences"),
+        constants=tuple(map(_row, own.iterfind("Values/Row"))),
         pass_through=expression(own, "PassThru"),
         probe="".join(columns(own, "ProbeColumn")) or None,
-        top=expression(own, "TopExpression") or own.get("Rows"),
+        top=_top(own),
         offset=expression(own, "OffsetExpression"),
         percent=own.get("IsPercent") in _TRUE,
         with_ties=own.get("WithTies") in _TRUE,
@@ -176,10 +176,21 @@ def _operation(element: Element, own: Element) -> Operation:
     )
 
 
+def _row(row: Element) -> str:
+    return f"({', '.join(map(scalar, row.iterfind('ScalarOperator')))})"
+
+
+def _top(own: Element) -> str | None:
+    """Old versions put a Top of 0 rows under every write, only so that SET ROWCOUNT can act."""
+    if own.get("RowCount") in _TRUE:
+        return None
+    return expression(own, "TopExpression") or own.get("Rows")
+
+
 def _defined(own: Element) -> Iterator[tuple[str, str]]:
     for value in own.iterfind("DefinedValues/DefinedValue"):
         name, definition = value.find("ColumnReference"), expression(value, ".")
-        if name is not None and definition:
+        if name is not None and definition and definition != column(name):
             yield column(name), definition
 
 

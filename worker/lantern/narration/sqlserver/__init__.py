@@ -1,0 +1,1 @@
+"""What the narrator does in another way for SQL Server's plans."""
