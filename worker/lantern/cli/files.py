@@ -1,6 +1,5 @@
 """Plans from the files that the user names, or from standard input."""
 
-import codecs
 import json
 from io import BufferedReader, TextIOWrapper
 
@@ -17,9 +16,10 @@ def _known_encoding(
     context: click.Context, option: click.Parameter, name: str | None
 ) -> str | None:
     try:
-        return name and codecs.lookup(name).name
+        "".encode(name or "utf-8")
     except LookupError:
         raise click.BadParameter(f'there is no encoding "{name}"') from None
+    return name
 
 
 encoding_option = click.option(

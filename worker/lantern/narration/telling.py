@@ -38,7 +38,7 @@ class Telling:
 
     def is_joined(self, node: Node) -> bool:
         """Is this a loop that has no step of its own, so that its last step stands for it?"""
-        if node.node_type != "Nested Loop":
+        if node.node_type not in ("Nested Loop", "Nested Loops"):
             return False
         act = self.layout.source[node]
         return act.node is not node and act.loop is not node

@@ -38,6 +38,7 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
     A log gives the slowest plan of each shape, ranked by the shape's total time. An entry that
     cannot be read goes to `on_error`, and if that returns, the rest are still read.
     """
+    limits.make_room()
     limits.check_size(text)
     _check_encoding(text, 1)
     if plans := json.read_clean(text):
@@ -131,6 +132,7 @@ def _no_entries() -> LanternError:
 def _read_log(lines: Iterable[str], on_error: OnError) -> list[Plan]:
     from lantern.readers import log
 
+    limits.make_room()
     shapes = log.Shapes()
     for entry in log.entries(lines):
         try:

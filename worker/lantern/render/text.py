@@ -53,7 +53,9 @@ def _steps(report: Report, width: int) -> list[str]:
             told += wrap(heading.text, room, margin, margin)
         number = f"{_INDENT * min(step.depth, _DEEPEST)}{step.number}. "
         paragraph = wrap(step.text, room, number, " " * len(number))
-        if step.time is not None and step.nodes[0].actual_loops:
+        # SQL Server counts whole milliseconds, so its 0 may be more than a tenth of one.
+        is_known = step.time or not report.plan.showplan
+        if step.time is not None and step.nodes[0].actual_loops and is_known:
             paragraph[0] = _timed(paragraph[0], step.time, total, room)
         told += paragraph
     if timed and (text := outside(report)):

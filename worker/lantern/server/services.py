@@ -17,6 +17,7 @@ Service = Callable[[Backend, bytes], object]
 
 # By name, so that a service's libraries are loaded only when it is first used.
 SERVICES = {
+    "narrate": "lantern.server.narrate:narrate",
     "pool": "lantern.server.pool:pool",
     "status": "lantern.server.status:status",
 }

@@ -17,17 +17,19 @@ variant:
   hashmatch.group: group $R1$ by $keys$
   hashmatch.partial: group $R1$ by $keys$ as far as memory allows
   hashmatch.distinct: reduce $R1$ to the distinct values of $keys$
-  hashmatch.whole: aggregate $R1$ into one row
+  hashmatch.whole: aggregate $R1$
   hashmatch.union: put together $R1$, dropping duplicates
   hashmatch.other: combine $R1$
   mergejoin.other: combine $R1$
   mergejoin.all: pair $each2$ with $each1$
   mergejoin.union: merge $R1$ in order, dropping duplicates
   mergejoin.concatenation: merge $R1$, keeping them in order
-  streamaggregate.whole: aggregate $R1$ into one row
+  streamaggregate.whole: aggregate $R1$
   streamaggregate.distinct: reduce $R1$ to the distinct values of $keys$
   segment.keyless: treat $R1$ as one group
   top.all: pass $R1$ on, as far as SET ROWCOUNT allows
+  top.near: keep only $values$
+  filter.near: keep the rows where $cond$
   top.skip: of $R1$, $values$
   computescalar.nothing: pass $R1$ on
   filter.startup: pass $R1$ on
@@ -61,20 +63,22 @@ showplan:
   by: " by $keys$"
   ordered: ", keeping them in order of $keys$"
   seek: ", and fetch those where $cond$"
+  reused: ", to be reused when the value of $keys$ comes again"
+  unnamed: a work table
   spool: an earlier spool
   one_row: one row
   found: the rows where $cond$
   table_index: the index $index$ of $table$
-  also_index: " and in the index $indexes$"
-  also_indexes: " and in the indexes $indexes$"
+  also_index: ", and change the index $indexes$ to match"
+  also_indexes: ", and change the indexes $indexes$ to match"
   setting: ", setting $values$"
   skipped: ", skipping the search for rows where $cond$"
   join: $operator$, $kind$
   adaptive: >-
     . It is a hash join with $hash$ if $build$ gives at least $threshold$ rows, and otherwise
     nested loops with $loops$
-  chose: ". The choice was $method$"
-  expects: ". The optimizer expects $method$"
+  chose: it chose $method$
+  expects: expected to choose $method$
   Hash Match: the hash join
   Nested Loops: nested loops
   thread: $count$ thread

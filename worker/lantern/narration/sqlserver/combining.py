@@ -2,7 +2,7 @@
 
 from lantern.narration.operators import joins
 from lantern.narration.sentence import Sentence
-from lantern.narration.sqlserver import tsql
+from lantern.narration.sqlserver import lists
 from lantern.narration.sqlserver.layout import operation
 from lantern.plan.tree import Node
 
@@ -54,12 +54,12 @@ def adaptive_join(node: Node, s: Sentence) -> None:
     if node.hash_cond and node.join_filter:
         s.add("join.also", cond=s.english(node.join_filter))
     _finish(node, s)
-    if own.threshold is not None:
+    if own.threshold is not None and not s.telling.wording.classic:
         steps = {"hash": s.step(probed), "build": s.step(build), "loops": s.step(looped)}
         s.close_with("showplan.adaptive", threshold=f"{own.threshold:,.0f}", **steps)
     if method := s.phrases.get(f"showplan.{own.chosen_join}"):
         key = "showplan.expects" if node.actual_loops is None else "showplan.chose"
-        s.close_with(key, method=method)
+        s.detail(key, method=method)
 
 
 def aggregate(node: Node, s: Sentence) -> None:
@@ -70,7 +70,7 @@ def aggregate(node: Node, s: Sentence) -> None:
         variant = "partial"
     else:
         variant = "group" if own.defined else "distinct"
-    slots |= {"keys": tsql.values(node.group_key, s.phrases)} if node.group_key else {}
+    slots |= {"keys": lists.values(node.group_key, s)} if node.group_key else {}
     s.describe(node, variant, slots)
     s.name_operator(node)
     computing(node, s)
@@ -86,7 +86,7 @@ def several(node: Node, s: Sentence, variant: str = "") -> None:
 
 def computing(node: Node, s: Sentence) -> None:
     if defined := operation(node).defined:
-        s.add("showplan.computing", values=tsql.definitions(defined, s.phrases))
+        s.add("showplan.computing", values=lists.definitions(defined, s))
 
 
 def note_spill(node: Node, s: Sentence) -> None:

@@ -41,4 +41,7 @@ class ShowplanLayout(Layout):
         if len(self.acts) == start + 1 and len(last.opens) == 1 and not last.loop:
             last.opens, last.block, last.loop = [], block, join
             return last
+        if join.join_type == "Inner" and not join.join_filter:
+            self.acts[start].silent.append(join)
+            return last
         return self._add(join, [], block)

@@ -1,7 +1,7 @@
 """Operators that sort, limit, test or pass on the rows of one input."""
 
 from lantern.narration.sentence import Sentence
-from lantern.narration.sqlserver import tsql
+from lantern.narration.sqlserver import lists
 from lantern.narration.sqlserver.combining import computing, note_spill
 from lantern.narration.sqlserver.layout import operation
 from lantern.plan.tree import Node
@@ -9,7 +9,7 @@ from lantern.plan.tree import Node
 
 def sort(node: Node, s: Sentence) -> None:
     own = operation(node)
-    s.describe(node, "", s.sole_input(node) | {"keys": tsql.sort_keys(node.sort_key, s.phrases)})
+    s.describe(node, "", s.sole_input(node) | {"keys": lists.sort_keys(node.sort_key, s)})
     if own.logical == "Distinct Sort":
         s.add("showplan.distinct")
     if own.top:
@@ -26,13 +26,18 @@ def top(node: Node, s: Sentence) -> None:
         rows = s.phrases.say("limit.skip_keep", offset=own.offset, count=own.top)
         s.describe(node, "skip", slots | {"values": rows})
     else:
-        s.describe(node, "", slots | {"values": _first(node, s)})
+        s.describe(node, _near(slots, s), slots | {"values": _first(node, s)})
     s.name_operator(node)
+
+
+def _near(slots: dict[str, str], s: Sentence) -> str:
+    """A shorter variant, for an input that the step before has just told."""
+    return "near" if slots["R1"] in (s.phrases["input.them"], s.phrases["input.that"]) else ""
 
 
 def _first(node: Node, s: Sentence) -> str:
     own, say = operation(node), s.phrases.say
-    count = tsql.values([own.top or ""], s.phrases)
+    count = lists.values([own.top or ""], s)
     if own.percent:
         rows = say("showplan.percent", count=count)
     elif count.isdecimal():
@@ -43,14 +48,14 @@ def _first(node: Node, s: Sentence) -> str:
 
 
 def compute(node: Node, s: Sentence) -> None:
-    defined = tsql.definitions(operation(node).defined, s.phrases)
+    defined = lists.definitions(operation(node).defined, s)
     slots = s.sole_input(node) | ({"values": defined} if defined else {})
     s.describe(node, "" if defined else "nothing", slots)
 
 
 def keep(node: Node, s: Sentence) -> None:
     slots = s.sole_input(node) | ({"cond": s.english(node.filter)} if node.filter else {})
-    s.describe(node, "" if node.filter else "startup", slots)
+    s.describe(node, _near(slots, s) if node.filter else "startup", slots)
     if node.one_time_filter:
         s.add("flow.once", cond=s.english(node.one_time_filter))
     s.name_operator(node)
@@ -72,9 +77,9 @@ def exchange(node: Node, s: Sentence) -> None:
     if not s.ours:
         s.details.append(own.logical.lower())
     if node.group_key:
-        s.add("showplan.by", keys=tsql.values(node.group_key, s.phrases))
+        s.add("showplan.by", keys=lists.values(node.group_key, s))
     if node.sort_key:
-        s.add("showplan.ordered", keys=tsql.sort_keys(node.sort_key, s.phrases))
+        s.add("showplan.ordered", keys=lists.sort_keys(node.sort_key, s))
     if node.filter:
         s.add("scan.filter_more", cond=s.english(node.filter))
     note_spill(node, s)
@@ -82,7 +87,7 @@ def exchange(node: Node, s: Sentence) -> None:
 
 def keyed(node: Node, s: Sentence) -> None:
     """A Segment or a Bitmap."""
-    keys = {"keys": tsql.values(node.group_key, s.phrases)} if node.group_key else {}
+    keys = {"keys": lists.values(node.group_key, s)} if node.group_key else {}
     s.describe(node, "" if keys else "keyless", s.sole_input(node) | keys)
     s.name_operator(node)
 
@@ -105,7 +110,7 @@ def any_operator(node: Node, s: Sentence) -> None:
         slots = s.sole_input(node) if node.inputs else {}
     if node.relation_name and not slots:
         slots["R1"] = s.names.table(node)
-    slots |= {"keys": tsql.values(node.group_key, s.phrases)} if node.group_key else {}
+    slots |= {"keys": lists.values(node.group_key, s)} if node.group_key else {}
     s.describe(node, "", slots)
     s.name_operator(node)
     computing(node, s)

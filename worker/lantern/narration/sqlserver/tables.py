@@ -1,7 +1,7 @@
 """Operators that read or write a table, an index or a spool."""
 
 from lantern.narration.sentence import Sentence
-from lantern.narration.sqlserver import tsql
+from lantern.narration.sqlserver import lists
 from lantern.narration.sqlserver.layout import operation
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.operators import operator_of
@@ -53,14 +53,14 @@ def source(node: Node, s: Sentence) -> None:
 
 def constants(node: Node, s: Sentence) -> None:
     if rows := operation(node).constants:
-        s.describe(node, "values", {"values": tsql.values(rows, s.phrases)})
+        s.describe(node, "values", {"values": lists.values(rows, s)})
     else:
         s.describe(node, "one" if node.plan_rows == 1 else "", {})
     s.name_operator(node)
 
 
 def function(node: Node, s: Sentence) -> None:
-    called = tsql.values([node.function_call or s.phrases["table.functions"]], s.phrases)
+    called = lists.values([node.function_call or s.phrases["table.functions"]], s)
     s.describe(node, "", {"values": s.names.aliased(node, called, node.function_name)})
     s.name_operator(node)
     if node.inputs:
@@ -78,7 +78,10 @@ def spool(node: Node, s: Sentence) -> None:
         step = s.telling.step(first) if first in s.telling.layout.source and first else ""
         s.describe(node, "reread", {"R1": step or s.phrases["showplan.spool"]})
     s.name_operator(node)
-    if node.index_cond:
+    sides = [test.partition(" = ")[::2] for test in (node.index_cond or "").split(" AND ")]
+    if node.index_cond and all(key == value for key, value in sides):
+        s.add("showplan.reused", keys=lists.values([key for key, _ in sides], s))
+    elif node.index_cond:
         s.add("showplan.seek", cond=s.english(node.index_cond))
 
 
@@ -93,16 +96,18 @@ def write(node: Node, s: Sentence) -> None:
         slots = dict.fromkeys(slots, found or phrases["showplan.one_row"])
     s.describe(node, "", slots | {"values": target})
     s.name_operator(node)
-    if indexes := [name for name in own.other_indexes if name]:
-        key = "showplan.also_index" if len(indexes) == 1 else "showplan.also_indexes"
-        s.add(key, indexes=tsql.values(indexes, phrases))
     if own.assignments and node.operation == "Update":
         s.add("showplan.setting", values=s.english(own.assignments))
+    if indexes := [name for name in own.other_indexes if name]:
+        key = "showplan.also_index" if len(indexes) == 1 else "showplan.also_indexes"
+        s.add(key, indexes=lists.values(indexes, s))
+    if node.rows == 0 and any(child.rows for child in node.inputs):
+        s.outcome = ""  # It wrote its rows without passing them on.
 
 
 def _table(node: Node, s: Sentence) -> str:
     s.telling.quoter.scanned = node.alias or ""
-    return s.names.table(node) or s.phrases["input.missing"]
+    return s.names.table(node) or s.phrases["showplan.unnamed"]
 
 
 def _finish(node: Node, s: Sentence, *, narrowed: bool) -> None:

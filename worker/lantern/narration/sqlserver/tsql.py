@@ -1,14 +1,11 @@
 """T-SQL expressions in a sentence. They are quoted, since collations decide what they mean."""
 
 import re
-from collections.abc import Sequence
 
 from lantern.narration.conditions import Conditions
 from lantern.phrasebook import Phrasebook
 
 _LONGEST_CONDITION = 400
-_LONGEST_VALUE = 120
-_MOST_VALUES = 5
 _PIECE = re.compile(r"""'[^']*'|(?<![\w.\]])((?:[\w@#$]+|\[[^\]]*\])\.)|\[[^\]]*\]| (AND|OR) """)
 
 
@@ -30,29 +27,3 @@ def shortened(text: str, most: int, phrases: Phrasebook) -> str:
     if len(text) <= most:
         return text
     return phrases.say("condition.cut_literal", start=text[: most // 2], count=f"{len(text):,}")
-
-
-def values(texts: Sequence[str], phrases: Phrasebook) -> str:
-    return phrases.series([shortened(it, _LONGEST_VALUE, phrases) for it in texts], _MOST_VALUES)
-
-
-def definitions(defined: Sequence[tuple[str, str]], phrases: Phrasebook) -> str:
-    told = [
-        phrases.say(
-            "showplan.defined", expression=shortened(text, _LONGEST_VALUE, phrases), name=name
-        )
-        for name, text in defined
-    ]
-    return phrases.series(told, _MOST_VALUES)
-
-
-def sort_keys(keys: Sequence[str], phrases: Phrasebook) -> str:
-    told = [
-        phrases.say("sort.key", key=key.removesuffix(" DESC"), how=phrases["sort.DESC"])
-        if key.endswith(" DESC")
-        else key
-        for key in keys
-    ]
-    if len(keys) > _MOST_VALUES or told == list(keys):
-        return phrases.series(told, _MOST_VALUES + 1)
-    return phrases["sort.then"].join(told)

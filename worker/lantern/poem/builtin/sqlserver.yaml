@@ -166,7 +166,7 @@ windowaggregate:
   alias: window aggregate
   type: unary
   defn: Computes window functions in batch mode.
-  plain: [compute window functions for $each1$]
+  plain: [look at the window of $each1$]
   classic: [perform window aggregate]
 windowspool:
   alias: window spool
@@ -588,5 +588,5 @@ generic:
 statement:
   type: unary
   defn: A statement for which SQL Server makes no query plan, such as SET, USE or PRINT.
-  plain: [carry out the $values$ statement]
-  classic: [perform the $values$ statement]
+  plain: ['carry out the statement, whose type is $values$']
+  classic: [perform a statement of type $values$]

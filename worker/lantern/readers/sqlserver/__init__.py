@@ -71,11 +71,14 @@ def _without_plans(root: Element) -> list[Plan]:
 def _plan(element: Element, statement: Element, context: Context) -> Plan:
     root = read_tree(element.findall("RelOp")[0])
     times = element.find("QueryTimeStats")
+    if not root.actual_total_time:  # Showplan counts whole milliseconds, so 0 tells nothing.
+        for node in root.walk():
+            node.actual_total_time = None
     return Plan(
         root,
         source="sqlserver",
         query_text=_text(statement) or None,
-        execution_time=None if times is None else figure(times, "ElapsedTime"),
+        execution_time=None if times is None else figure(times, "ElapsedTime") or None,
         showplan=Statement(
             statement.get("StatementType", ""),
             context,

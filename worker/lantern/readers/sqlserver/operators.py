@@ -190,7 +190,11 @@ def _top(own: Element) -> str | None:
 def _defined(own: Element) -> Iterator[tuple[str, str]]:
     for value in own.iterfind("DefinedValues/DefinedValue"):
         name, definition = value.find("ColumnReference"), expression(value, ".")
-        if name is not None and definition and definition != column(name):
+        if (
+            name is not None
+            and definition
+            and definition not in (column(name), f"ANY({column(name)})")
+        ):
             yield column(name), definition
 
 
