@@ -48,3 +48,8 @@ def narrate(
                     printer.check(pipeline.narrate(plan, options))
         except LanternError as error:
             complain(error)
+        except BrokenPipeError:
+            raise
+        except Exception as fault:  # A fault of ours must not cost the other files.
+            detail = f"{type(fault).__name__}: {fault}"
+            complain(LanternError("internal error", sqlstate="XX000", detail=detail))

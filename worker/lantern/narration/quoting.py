@@ -62,14 +62,14 @@ def array_elements(array: Literal) -> list[Literal] | None:
 
 class Quoter:
     def __init__(self, names: Names, subqueries: Subqueries, phrases: Phrasebook) -> None:
-        self._names = names
+        self.names = names
         self._subqueries = subqueries
         self._phrases = phrases
 
     def sql(self, expression: Expression, within: int = _LOOSE) -> str:
         """`within` is the least binding that needs no parentheses where the text will stand."""
         if isinstance(expression, Column):
-            return self._names.column(expression.qualifier, expression.name)
+            return self.names.column(expression.qualifier, expression.name)
         if isinstance(expression, Literal):
             return self.literal(expression)
         if isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:

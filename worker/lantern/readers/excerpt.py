@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from lantern.errors import LanternError
 
+NARROWEST_SCREEN = 40
+
 
 class Excerpt(Struct):
     lines: list[str]
@@ -28,6 +30,8 @@ class Excerpt(Struct):
     def unwrapped(self, line_start: re.Pattern[str]) -> "Excerpt":
         """For formats whose lines are plain to tell: undoes a terminal's breaks in the widest."""
         width = max(map(columns, self.lines)) - 1  # One of them may end in a space.
+        if width < NARROWEST_SCREEN:
+            return self
         starts = [
             index
             for index, line in enumerate(self.lines)

@@ -6,7 +6,7 @@ from lantern.errors import LanternError
 
 MAX_CHARACTERS = 64_000_000
 MAX_NODES = 50_000
-MAX_DEPTH = 1000
+MAX_DEPTH = 450  # libyaml reads no more than 1,000 nested lists and records.
 MAX_NESTING = 2 * MAX_DEPTH + 20  # In a document, each level of the plan is a list and a record.
 
 # Each of these can cost an object, so they are counted before anything is parsed.
@@ -22,7 +22,7 @@ _ALWAYS_SMALL = min(most for most, _ in _MAX_MARKS.values())
 
 def make_room() -> None:
     """Decoding and narrating a plan take several of Python's frames for each of its levels."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 10 * MAX_DEPTH))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 20 * MAX_DEPTH))
 
 
 def check_size(text: str) -> None:
@@ -43,5 +43,5 @@ def too_large(most: int, things: str) -> LanternError:
 
 def too_deep() -> LanternError:
     return LanternError(
-        "plan is nested too deeply", sqlstate="54001", detail=f"The limit is {MAX_DEPTH:,} levels."
+        "plan is nested too deeply", sqlstate="54001", detail=f"The limit is {MAX_DEPTH} levels."
     )

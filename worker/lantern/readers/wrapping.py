@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lantern.readers.excerpt import Excerpt, columns, indentation
+from lantern.readers.excerpt import NARROWEST_SCREEN, Excerpt, columns, indentation
 from lantern.readers.headings import FIGURES, starts_plan
 
 ARROW = re.compile(r" *->(?:\s+(?=[A-Z?])|\s*$)")
@@ -16,7 +16,6 @@ SUMMARY = re.compile(
 )
 _LABEL = re.compile(r" *[A-Z][\w /-]{0,60}:(?: |$)")
 _BRACKET_OR_QUOTE = re.compile(r"""[()'"]""")
-_NARROWEST_SCREEN = 40
 
 
 class Balance(Struct):
@@ -60,7 +59,7 @@ class _Screen:
         self.width = max(map(columns, lines))
 
     def is_full(self, index: int) -> bool:
-        return columns(self.lines[index]) == self.width >= _NARROWEST_SCREEN
+        return columns(self.lines[index]) == self.width >= NARROWEST_SCREEN
 
     def breaks(self, *, wrapped: bool) -> Iterator[int]:
         """The indexes of the lines that continue the one before."""

@@ -10,6 +10,7 @@ from lantern.readers.excerpt import Excerpt
 
 # A tag is a key with hyphens for its spaces and slashes; some keys have hyphens of their own.
 _KEYS = {key.replace(" ", "-").replace("/", "-"): key for key in Node.__struct_encode_fields__}
+_START = re.compile("<explain")
 _LINE_START = re.compile(r" +<")
 _LISTS = {
     *("Plans", "Workers", "Triggers", "Grouping-Sets"),
@@ -19,6 +20,7 @@ _LISTS = {
 
 def read(text: Excerpt) -> list[Plan]:
     plans = []
+    text = text[text.find(_START) :]
     for root, cut_off in markup.documents(text.unwrapped(_LINE_START), "explain"):
         queries = root.findall("Query") or [root]  # auto_explain leaves out <Query>.
         plans += documents.plans([_value(query) for query in queries], cut_off=cut_off)

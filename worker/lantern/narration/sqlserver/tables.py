@@ -106,7 +106,7 @@ def write(node: Node, s: Sentence) -> None:
 
 
 def _table(node: Node, s: Sentence) -> str:
-    s.telling.quoter.scanned = node.alias or ""
+    s.names.scanned = node.alias or ""
     return s.names.table(node) or s.phrases["showplan.unnamed"]
 
 

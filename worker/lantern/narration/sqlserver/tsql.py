@@ -12,7 +12,7 @@ _PIECE = re.compile(r"""'[^']*'|(?<![\w.\]])((?:[\w@#$]+|\[[^\]]*\])\.)|\[[^\]]*
 class TsqlConditions(Conditions):
     def english(self, text: str) -> str:
         """Columns of the table that is being read go without its name, unless that would blur."""
-        phrases, scanned = self._phrases, self._quoter.scanned
+        phrases, scanned = self._phrases, self._quoter.names.scanned
         own = (f"{scanned}.", f"[{scanned}].") if scanned else ()
 
         def piece(found: re.Match[str]) -> str:
