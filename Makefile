@@ -23,6 +23,7 @@ down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
 test: up trainer
+	@sh scripts/packages.sh git
 	$(BIN)/pytest $(ARGS)
 
 test-all:

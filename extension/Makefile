@@ -27,7 +27,7 @@ lantern.control: $(checkout)/lantern.control
 	cp $< $@
 
 seed.sql: $(wildcard $(checkout)/worker/lantern/poem/*.py $(checkout)/worker/lantern/poem/builtin/*)
-	(cd $(checkout)/worker && $(worker_python) -B -m lantern.poem.seed) > $@
+	(cd $(checkout)/worker && '$(worker_python)' -B -m lantern.poem.seed) > $@
 
 lantern--$(version).sql: $(SQL_PARTS:%=$(checkout)/sql/%.sql) seed.sql $(checkout)/extension/Makefile
 	cat $(filter %.sql,$^) > $@

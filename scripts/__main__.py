@@ -6,7 +6,7 @@ import sys
 
 from . import installation
 from .cluster import Cluster
-from .commands import CHECKOUT, SetupError, environment, say
+from .commands import SetupError, environment, say
 from .demo import DATABASE, show_demo
 from .private import PrivateServer, private_clusters
 from .state import checkout_folder
@@ -27,7 +27,6 @@ def clean() -> None:
     for cluster in private_clusters():
         cluster.stop("immediate")
     shutil.rmtree(checkout_folder())
-    shutil.rmtree(CHECKOUT / "build", ignore_errors=True)
 
 
 def dsn() -> None:

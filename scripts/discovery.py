@@ -1,8 +1,11 @@
 """Finding the clusters that run from an installation, and asking them questions."""
 
 import json
+import os
 import pwd
+import re
 import shutil
+import signal
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +16,7 @@ from .cluster import SUPERUSER, quoted
 from .commands import SetupError, run, run_as
 from .postgres import Postgres
 
+SUPERVISOR_TITLE = re.compile(rb"postgres: (.*: )?lantern supervisor[ \0]*")
 AS_JSON = "SELECT coalesce(json_agg(answer), '[]') FROM ({}) AS answer"
 
 
@@ -39,7 +43,7 @@ class FoundCluster:
 
 
 def clusters_of(postgres: Postgres) -> list[FoundCluster]:
-    folders = {*running(postgres), *registered(postgres)}
+    folders = {*(folder for _, folder in processes(postgres)), *registered(postgres)}
     return [FoundCluster(postgres, folder) for folder in sorted(folders)]
 
 
@@ -56,8 +60,16 @@ def registered(postgres: Postgres) -> Iterator[Path]:
                 yield Path(cluster["pgdata"]).resolve()
 
 
-def running(postgres: Postgres) -> Iterator[Path]:
-    """Every process of a server works in its data directory."""
+def stop_supervisors(postgres: Postgres) -> None:
+    """One that started on first use would otherwise run, with its worker, until a restart."""
+    for process, _ in processes(postgres):
+        with suppress(OSError):
+            if SUPERVISOR_TITLE.fullmatch((process / "cmdline").read_bytes()):
+                os.kill(int(process.name), signal.SIGTERM)
+
+
+def processes(postgres: Postgres) -> Iterator[tuple[Path, Path]]:
+    """Each server process's folder in /proc, and the data directory, in which it works."""
     server = str(postgres.program("postgres").resolve())
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, KeyError, SetupError):  # Ended by now, or not ours to look at.
@@ -67,4 +79,4 @@ def running(postgres: Postgres) -> Iterator[Path]:
                 links = run_as(owner, "readlink", process / "exe", process / "cwd")
                 program, folder = links.splitlines()
                 if program.removesuffix(" (deleted)") == server:
-                    yield Path(folder)
+                    yield process, Path(folder)

@@ -11,7 +11,10 @@ from .postgres import Postgres
 def install_extension(postgres: Postgres, python: Path, build: Path, destdir: Path | str) -> None:
     """Build in `build`, with `python` as the default of lantern.python, and install."""
     build.mkdir(parents=True, exist_ok=True)
-    make = ("make", "-C", build, "-f", CHECKOUT / "extension/Makefile")
+    checkout = build / "checkout"  # make cannot work with a path that has spaces.
+    if not checkout.is_symlink():
+        checkout.symlink_to(CHECKOUT)
+    make = ("make", "-C", build, "-f", checkout / "extension/Makefile")
     # JIT has nothing to gain from inlining this library, so bitcode would only need clang.
     variables: tuple[str, ...] = (
         f"PG_CONFIG={postgres.pg_config}",

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .commands import SetupError, say
+from .discovery import stop_supervisors
 from .extension import install_extension
 from .postgres import OUR_FILES, Postgres
 from .prerequisites import require_complete
@@ -53,6 +54,7 @@ def uninstall(postgres: Postgres, force: bool) -> None:
         command_link().unlink()
     for file in installed_files(postgres):
         file.unlink()
+    stop_supervisors(postgres)
     if worker_folder(postgres).exists():
         shutil.rmtree(worker_folder(postgres))
     say(f"Lantern is removed from PostgreSQL {postgres.major}")

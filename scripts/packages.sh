@@ -1,5 +1,5 @@
 #!/bin/sh
-# On Debian and Ubuntu, install the system packages that are missing. This is shell because
+# On Debian and Ubuntu, install the missing system packages, and any others named. Shell, because
 # Python may be one of them. On other systems, prerequisites.py names what is missing.
 set -eu
 command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || exit 0
@@ -15,7 +15,7 @@ installed_major() {
 }
 
 major=$(installed_major)
-wanted="python3 python3-venv gcc libc6-dev"
+wanted="python3 python3-venv gcc libc6-dev $*"
 if [ -n "$major" ]; then
     wanted="$wanted postgresql-server-dev-$major postgresql-plpython3-$major"
 elif [ -z "${PG:-}${PG_CONFIG:-}" ]; then

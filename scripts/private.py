@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from .cluster import Cluster
-from .commands import CHECKOUT, SetupError, say
+from .commands import SetupError, say
 from .extension import install_extension
 from .postgres import Postgres
 from .prerequisites import require_complete
@@ -22,7 +22,7 @@ class PrivateServer:
         self.original = original
         self.folder = passable(checkout_folder() / name)
         self.root = self.folder / "root"
-        self.build = CHECKOUT / "build" / name
+        self.build = self.folder / "build"
         self.cluster = Cluster(original.copy_at(self.root), self.folder / "main")
 
     def up(self) -> Cluster:

@@ -3,6 +3,7 @@
 import re
 import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from scripts.commands import run
 from scripts.installation import installed_files
 from support.clusters import UNLOADED
 from support.make import make as make_anywhere
+from support.workers import eventually, worker_pid
 
 
 @pytest.fixture
@@ -46,6 +48,7 @@ def test_install_use_and_uninstall_without_a_restart(make, postgres, new_cluster
     assert "Read all of pg_am" in session.narrate("TABLE pg_am")
     assert session.value("SHOW lantern.python").startswith(str(postgres.libraries))
     assert "No problems" in run(open_folder / "lantern", "doctor", "-d", cluster.dsn())
+    worker = worker_pid(session)
 
     refusal = make("uninstall")
     assert refusal.returncode and installed_files(postgres)
@@ -55,6 +58,7 @@ def test_install_use_and_uninstall_without_a_restart(make, postgres, new_cluster
     assert set(postgres.libraries.iterdir()) | set(postgres.extensions.iterdir()) == before
     assert not (open_folder / "lantern").is_symlink()
     assert cluster.connect().value("SELECT 1") == older_session.value("SELECT 1")
+    eventually(lambda: not Path(f"/proc/{worker}").exists())
 
 
 @pytest.mark.parametrize("target", ["install", "uninstall"])
