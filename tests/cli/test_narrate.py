@@ -152,7 +152,11 @@ def on_a_terminal(content, *arguments, **environment):
     ours, theirs = pty.openpty()
     environment = {"TERM": "xterm", "LC_ALL": "C.UTF-8", "COLUMNS": "100", **environment}
     subprocess.run(
-        [*COMMAND, *arguments], input=content.encode(), stdout=theirs, stderr=theirs, env=environment
+        [*COMMAND, *arguments],
+        input=content.encode(),
+        stdout=theirs,
+        stderr=theirs,
+        env=environment,
     )
     os.write(theirs, b"\0")
     shown = b""

@@ -1,5 +1,7 @@
 """Errors on standard error, laid out as PostgreSQL's own programs lay them out."""
 
+import os
+
 import click
 
 from lantern.errors import LanternError
@@ -17,4 +19,8 @@ def show_error(error: LanternError, source: str = "") -> None:
 
 def _show(level: str, text: str, colour: str) -> None:
     label = click.style(f"{level}:", fg=colour, bold=True)
-    click.echo(f"lantern: {label} {visible(text)}", err=True)
+    click.echo(
+        f"lantern: {label} {visible(text)}",
+        err=True,
+        color=False if os.environ.get("NO_COLOR") else None,
+    )

@@ -7,7 +7,7 @@ class Caution(Struct, frozen=True):
     """One of showplan's warnings, under its own names: "SpillToTempDb" with "SpillLevel"."""
 
     kind: str
-    values: dict[str, str]
+    values: tuple[tuple[str, str], ...] = ()
     subjects: tuple[tuple[str, ...], ...] = ()  # Columns or indexes, as (schema, table, name).
 
 

@@ -13,6 +13,8 @@ from lantern.readers.excerpt import Excerpt, indentation
 _START = re.compile(r'^ *(?:- )?(?:Plan: *$|Query Text: ")')
 _ENTRY = re.compile(r"- |[A-Z][\w ]{0,30}:")
 _LINE_START = re.compile(r" {2,}(?:- |[A-Z][\w /-]{0,60}:(?: |$))| *(?:- )?(?:Plan|Query \w+):|$")
+# Half of a key, of a number or of a string.
+_UNFINISHED = re.compile(r'[ -]*(?:[A-Z][^:"]*)?|[^"]*: \d+\.|[^"]*"[^"\\]*(?:\\.[^"\\]*)*\\?')
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -21,20 +23,16 @@ def read(text: Excerpt) -> list[Plan]:
     if start is None:
         return []
     text = _document(text[start:].unwrapped(_LINE_START))
+    is_cut = len(text.lines) > 1 and bool(_UNFINISHED.fullmatch(text.lines[-1]))
     try:
-        return documents.plans(_load(text))
+        return documents.plans(_load(text[:-1] if is_cut else text), cut_off=is_cut)
     except yaml.MarkedYAMLError as error:
-        mark = error.context_mark or error.problem_mark
-        line = mark.line if mark else 0
-        if line < len(text.lines) - 1 or line == 0:
-            line = error.problem_mark.line if error.problem_mark else line
-            raise text.error(line, f"invalid YAML: {error.problem}") from None
+        if "nesting" in str(error.problem):  # libyaml looks ahead, and may meet its limit first.
+            raise limits.too_deep() from None
+        line = error.problem_mark.line if error.problem_mark else 0
+        raise text.error(line, f"invalid YAML: {error.problem}") from None
     except yaml.YAMLError:
         raise text.error(0, "invalid YAML: it has a control character") from None
-    plans = read(text[:-1])
-    for plan in plans[-1:]:
-        plan.cut_off = True
-    return plans
 
 
 def _document(text: Excerpt) -> Excerpt:

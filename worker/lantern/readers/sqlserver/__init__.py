@@ -95,7 +95,7 @@ def _cautions(element: Element) -> tuple[Caution, ...]:
         for index in element.iterfind("UnmatchedIndexes/Parameterization/Object")
     )
     others = tuple(caution for caution in cautions(element) if caution.kind != "UnmatchedIndexes")
-    return (*others, Caution("UnmatchedIndexes", {}, unmatched)) if unmatched else others
+    return (*others, Caution("UnmatchedIndexes", (), unmatched)) if unmatched else others
 
 
 def _missing_indexes(element: Element) -> Iterator[MissingIndex]:

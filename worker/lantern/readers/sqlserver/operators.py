@@ -201,11 +201,11 @@ def _defined(own: Element) -> Iterator[tuple[str, str]]:
 def cautions(element: Element) -> Iterator[Caution]:
     """Some warnings are attributes of <Warnings>, and the others are its children."""
     for warnings in element.iterfind("Warnings"):
-        yield from (Caution(kind, {}) for kind, value in warnings.items() if value in _TRUE)
+        yield from (Caution(kind) for kind, value in warnings.items() if value in _TRUE)
         for warning in warnings:
             subjects = tuple(
                 tuple(unbracketed(it.get(part, "")) for part in ("Schema", "Table", "Column"))
                 for it in warning.iterfind("ColumnReference")
             )
-            values = {key: readable(value) for key, value in warning.items()}
+            values = tuple((key, readable(value)) for key, value in warning.items())
             yield Caution(warning.tag, values, subjects)
