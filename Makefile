@@ -12,6 +12,7 @@ export GPU_EXTRA := $(shell nvidia-smi -L >/dev/null 2>&1 && echo cuda)
 SCRIPTS := $(PYTHON) -B -m scripts
 
 .PHONY: up psql demo install down dsn clean uninstall test test-all test-upgrade lint format packages trainer
+.PHONY: browser test-pgadmin
 
 up psql demo: .venv
 	@$(SCRIPTS) $@
@@ -22,7 +23,7 @@ install: packages
 down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
-test: up trainer
+test: up trainer browser
 	@sh scripts/packages.sh git
 	$(BIN)/pytest $(ARGS)
 
@@ -32,6 +33,17 @@ test-all:
 
 test-upgrade: trainer
 	$(BIN)/pytest -m upgrade $(ARGS)
+
+test-pgadmin: up browser build/pgadmin/installed
+	$(BIN)/pytest -m pgadmin $(ARGS)
+
+browser: .venv
+	@sh scripts/browser.sh
+
+build/pgadmin/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --quiet pgadmin4
+	@touch $@
 
 lint: trainer
 	$(BIN)/ruff check

@@ -1,6 +1,7 @@
 #!/bin/sh
 # On Debian and Ubuntu, install the missing system packages, and any others named. Shell, because
 # Python may be one of them. On other systems, prerequisites.py names what is missing.
+# Arguments are further packages.
 set -eu
 command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || exit 0
 

@@ -2,19 +2,24 @@
 
 import click
 
+from lantern import pipeline
 from lantern.cli.files import STDIN, encoding_option, read_file, shown_name
-from lantern.cli.printing import echo_json, format_option, wants_colour, width_option
+from lantern.cli.printing import FORMATS, echo_json, format_option, wants_colour, width_option
+from lantern.compare import Comparison
 from lantern.compare import compare as compare_plans
 from lantern.errors import LanternError
 from lantern.plan.measure import measure
 from lantern.plan.tree import Plan
 from lantern.render import comparison as render
+from lantern.render.intro import intro
+from lantern.render.text import PHRASES
+from lantern.report import Options
 
 
 @click.command()
 @click.argument("before")
 @click.argument("after")
-@format_option(("text", "json", "markdown"))
+@format_option(FORMATS)
 @width_option
 @encoding_option
 def compare(before: str, after: str, form: str, width: int, encoding: str | None) -> None:
@@ -34,8 +39,20 @@ def compare(before: str, after: str, form: str, width: int, encoding: str | None
         echo_json(names | render.document(result))
     elif form == "markdown":
         click.echo(render.as_markdown(result))
+    elif form == "html":
+        click.echo(_page(result, {"before": (old, before), "after": (new, after)}))
     else:
         click.echo("\n".join(render.lines(result, width, colour=wants_colour())))
+
+
+def _page(result: Comparison, sides: dict[str, tuple[Plan, str]]) -> str:
+    from lantern.render import html
+
+    reports = []
+    for side, (plan, path) in sides.items():
+        title = PHRASES.say(f"intro.{side}", source=shown_name(path))
+        reports.append((pipeline.narrate(plan, Options()), intro(plan, 1, 1, title)))
+    return html.page(reports, Options(), comparison=result)
 
 
 def _only_plan(path: str, encoding: str | None) -> Plan:

@@ -17,7 +17,7 @@ from lantern.render.intro import Intro, about
 from lantern.report import Options, Report
 
 UNREADABLE, FOUND = 1, 3  # Exit statuses. click gives 2 for a mistake in the options.
-FORMATS = ("text", "json", "markdown")
+FORMATS = ("text", "json", "markdown", "html")
 _WIDTH = 100
 
 width_option = click.option(
@@ -81,14 +81,25 @@ class Printer:
         self.fail_on = {code.strip() for codes in fail_on for code in codes.split(",")}
         self.status = 0
         self._has_printed = False
+        self._for_page: list[tuple[Report, Intro]] = []
 
     def report(self, report: Report, source: str, opening: Intro) -> None:
         self.check(report)
         if self.form == "json":
             echo_json({"Source": source, **_origin(report), **json.document(report)})
             return
+        if self.form == "html":
+            self._for_page.append((report, opening))
+            return
         click.echo("\n" * self._has_printed + _RENDERERS[self.form](report, opening, self.width))
         self._has_printed = True
+
+    def finish(self, options: Options) -> None:
+        """One page holds all of the plans, so it comes last."""
+        if self._for_page:
+            from lantern.render import html
+
+            click.echo(html.page(self._for_page, options))
 
     def check(self, report: Report) -> None:
         if any(not self.fail_on.isdisjoint(("any", it.code)) for it in report.findings):
@@ -140,6 +151,7 @@ def report_options(command: Callable[..., Any]) -> Callable[..., Any]:
             raise click.UsageError("--fail-on needs the findings that --no-advice leaves out")
         printer = Printer(form, width, fail_on)
         command(*args, options=options, printer=printer, **given)
+        printer.finish(options)
         sys.exit(printer.status)
 
     decorated: Callable[..., Any] = with_printer

@@ -16,15 +16,15 @@ def lines(comparison: Comparison, width: int, *, colour: bool = False) -> list[s
         return painted(line, BOLD) if colour else line
 
     told = list(map(strong, wrap(comparison.summary, width)))
-    for title, texts in _sections(comparison):
+    for title, texts in sections(comparison):
         told += ["", strong(title)]
         told += [line for text in texts for line in wrap(text, width, "- ", "  ")]
     return told
 
 
 def as_markdown(comparison: Comparison) -> str:
-    sections = (f"### {it}\n\n{markdown.bullets(texts)}" for it, texts in _sections(comparison))
-    return "\n\n".join([markdown.escaped(comparison.summary), *sections])
+    parts = (f"### {it}\n\n{markdown.bullets(texts)}" for it, texts in sections(comparison))
+    return "\n\n".join([markdown.escaped(comparison.summary), *parts])
 
 
 def document(comparison: Comparison) -> dict[str, object]:
@@ -32,7 +32,7 @@ def document(comparison: Comparison) -> dict[str, object]:
     return {"Summary": comparison.summary, "Changes": changes}
 
 
-def _sections(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
+def sections(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
     for kind in _KINDS:
         if texts := [change.text for change in comparison.changes if change.kind == kind]:
             yield PHRASES[f"kind.{kind}"], texts

@@ -14,6 +14,8 @@ definitions: Definitions
 intro:
   plan: Plan $number$ of $count$
   shape: Shape $number$ of $count$
+  before: "Before: $source$"
+  after: "After: $source$"
   in_file: "$source$: $title$"
   run: 1 run, logged at line $line$, took $total$ ($share$ of the logged time).
   runs: >-

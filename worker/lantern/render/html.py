@@ -1,0 +1,71 @@
+"""Reports as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from lantern import __version__
+from lantern.compare import Comparison
+from lantern.poem.store import BUILTIN, Store
+from lantern.render import text
+from lantern.render.comparison import sections
+from lantern.render.intro import Intro
+from lantern.render.page.sheet import Sheet
+from lantern.render.page.words import PHRASES
+from lantern.render.wrapping import visible
+from lantern.report import Options, Report
+
+_ASSETS = Path(__file__).parent / "page" / "assets"
+_STYLES = ("theme.css", "document.css", "tree.css", "media.css")
+_SCRIPTS = ("plan.js", "tools.js", "speech.js")
+
+
+def page(
+    reports: Sequence[tuple[Report, Intro]],
+    options: Options,
+    store: Store = BUILTIN,
+    comparison: Comparison | None = None,
+) -> str:
+    """The page is ASCII, so it survives whatever encoding a shell redirects it in."""
+    sheets = [
+        Sheet(report, intro, f"p{number}", options, store)
+        for number, (report, intro) in enumerate(reports, 1)
+    ]
+    html = _template().render(sheets=sheets, comparison=comparison)
+    return html.encode("ascii", "xmlcharrefreplace").decode()
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    script = _joined(_SCRIPTS)
+    shared = {
+        "words": PHRASES,
+        "titles": text.PHRASES,
+        "sections": sections,
+        "version": __version__,
+        "style": _joined(_STYLES),
+        "script": script,
+        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+    }
+    return environment.get_template("page.html", globals=shared)
+
+
+def _joined(names: Sequence[str]) -> Markup:
+    return Markup("\n".join((_ASSETS / name).read_text("ascii") for name in names))
+
+
+def _shown(value: object) -> object:
+    return visible(value) if type(value) is str else value

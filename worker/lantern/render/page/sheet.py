@@ -1,0 +1,155 @@
+"""One plan's part of the page, worked out for the template."""
+
+from collections.abc import Iterator
+from textwrap import dedent
+
+from markupsafe import Markup
+from msgspec import Struct
+
+from lantern.plan.operators import operator_of
+from lantern.plan.tree import Node
+from lantern.poem.store import Store
+from lantern.quantities import duration, share
+from lantern.render.intro import Intro
+from lantern.render.page import figures, labels
+from lantern.render.page.figures import Property
+from lantern.render.page.outline import LANES, Line, outline
+from lantern.render.page.prose import Prose
+from lantern.render.page.words import PHRASES
+from lantern.render.text import outside
+from lantern.report import Options, Report, Step
+
+_NARROWEST_SEGMENT = 0.025
+
+
+class Term(Struct):
+    anchor: str
+    title: str
+    meaning: str
+
+
+class Timing(Struct):
+    time: str
+    share: str
+    percent: str  # For the width of a bar.
+
+
+class Segment(Struct):
+    """A part of the bar that stands for the whole run."""
+
+    name: str
+    timing: Timing
+    step: int | None = None
+
+
+class Row(Struct):
+    """A line of the tree, in words."""
+
+    line: Line
+    step: int
+    leads: bool  # It is the node that its step is mainly about.
+    operator: str
+    subject: str
+    term: Term | None
+    rows: str
+    runs: str
+    time: str
+    properties: list[Property]
+    expressions: list[Property]
+
+
+class Sheet:
+    def __init__(
+        self, report: Report, intro: Intro, anchor: str, options: Options, store: Store
+    ) -> None:
+        self.report, self.intro, self.anchor = report, intro, anchor
+        self._plan = plan = report.plan
+        self._options = options
+        self.prose = Prose(anchor, len(report.steps))
+        self.query = dedent(plan.query_text or "").strip().splitlines()
+        self.timed = report.other_time is not None
+        self.total = (report.other_time or 0) + sum(step.time or 0 for step in report.steps)
+        self.outside = outside(report)
+        self.flagged = {finding.step for finding in report.findings}
+        self.terms = self._terms(store)
+        self._step_of = {node: step for step in report.steps for node in step.nodes}
+        self.rows = [self._row(line) for line in outline(plan.root)]
+        self.lanes = min(LANES, max(row.line.lane for row in self.rows))
+
+    def timing(self, time: float) -> Timing:
+        percent = 100 * time / self.total if self.total else 0
+        return Timing(duration(time), share(time, self.total), f"{percent:.3g}%")
+
+    def segments(self) -> Iterator[Segment]:
+        rest = 0.0
+        for step in self.report.steps:
+            if (time := step.time or 0) >= _NARROWEST_SEGMENT * self.total:
+                yield Segment(
+                    PHRASES.say("step", number=step.number), self.timing(time), step.number
+                )
+            else:
+                rest += time
+        for key, time in (("strip.rest", rest), ("strip.outside", self.report.other_time or 0)):
+            if time:
+                yield Segment(PHRASES[key], self.timing(time))
+
+    def told(self, step: Step, text: str) -> Markup:
+        """A step's text, or one of its headings."""
+        tables = {name for node in step.nodes if (name := _table(node))}
+        return self.prose(text, tables, {it.title: it.anchor for it in self.terms.values()})
+
+    @property
+    def rows_title(self) -> str:
+        if self._plan.analyzed:
+            return PHRASES["tree.rows"]
+        return PHRASES["tree.estimate"] if any(row.rows for row in self.rows) else ""
+
+    def legend(self) -> str:
+        nodes = self._plan.nodes
+        applies = {
+            "steps": True,
+            "measured": self._plan.analyzed,
+            "estimated": not self._plan.analyzed and self.rows_title,
+            "bars": self.timed,
+            "parallel": self.timed and any(node.processes > 1 for node in nodes),
+            "rounded": any(node.rounded for node in nodes),
+        }
+        return " ".join(PHRASES[f"tree.{key}"] for key, holds in applies.items() if holds)
+
+    def _terms(self, store: Store) -> dict[str, Term]:
+        operators = store.operators(self._plan.source)
+        names = dict.fromkeys(operator_of(node) for it in self.report.steps for node in it.nodes)
+        return {
+            name: Term(f"{self.anchor}-term-{number}", it.alias or name, it.defn)
+            for number, name in enumerate(names, 1)
+            if (it := operators.get(name)) and it.defn
+        }
+
+    def _row(self, line: Line) -> Row:
+        node, costs = line.node, self._options.costs
+        properties = [
+            *figures.measurements(node),
+            *(figures.estimates(node) if costs else ()),
+            *(figures.times(line, self.total) if self.timed else ()),
+            *figures.resources(node),
+        ]
+        first = node.members[0] if node.members else node
+        estimated = costs and not self._plan.analyzed
+        return Row(
+            line,
+            self._step_of[first].number,
+            self._step_of[first].nodes[0] is first,
+            labels.operator(node),
+            labels.subject(node),
+            self.terms.get(operator_of(node)),
+            figures.estimate(node) if estimated else figures.rows(node),
+            figures.runs(node),
+            figures.own_time(line) if self.timed else "",
+            properties,
+            figures.expressions(node),
+        )
+
+
+def _table(node: Node) -> str | None:
+    parent = node.facts.parent if node.facts else None
+    return parent.name if parent else node.relation_name
