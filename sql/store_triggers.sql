@@ -88,7 +88,9 @@ BEGIN
     ELSIF TG_OP = 'UPDATE' AND (NEW.source, NEW.name) IS DISTINCT FROM (OLD.source, OLD.name) THEN
         RAISE feature_not_supported USING MESSAGE = 'a description cannot move to another operator';
     END IF;
-    NEW := (lantern.poem_key(NEW.source), lantern.poem_key(NEW.name), NULL::text, NEW.description);
+    NEW.source := lantern.poem_key(NEW.source);
+    NEW.name := lantern.poem_key(NEW.name);
+    NEW.voice := NULL;
     own := lantern.pdesc_lock(NEW.source, NEW.name);
     IF TG_OP = 'UPDATE' AND OLD.voice IS NULL THEN
         place := array_position(own, OLD.description);

@@ -44,6 +44,11 @@ class Store:
         return sorted({*builtin_sources(), *added})
 
 
+def decode_store(changes: str | bytes) -> Store:
+    """From the JSON of the view lantern.poem_changes."""
+    return Store(msgspec.json.decode(changes, type=list[tuple[str, str, Operator | None]]))
+
+
 def builtin_sources() -> list[str]:
     return sorted(path.stem for path in BUILTIN_FOLDER.glob("*.yaml"))
 

@@ -9,14 +9,17 @@ from lantern.poem.store import Operator
 PLACEHOLDERS = ("R1", "R2", "cond", "each1", "each2", "match", "index", "keys", "values")
 PLACEHOLDER = re.compile(rf"\$({'|'.join(PLACEHOLDERS)})\$")
 
+_PREPOSITIONS = ("across", "at", "between", "from", "in", "into", "of", "on", "over", "through")
+
 
 def complete(description: str, operator: Operator) -> str:
     """A bare description gains its inputs and condition; one with placeholders stays as it is."""
     if PLACEHOLDER.search(description):
         return description
-    if operator.type == "binary":
-        inputs = " on $R2$ and $R1$"
-    else:
-        # A lone verb takes a direct object: "hash $R1$", but "perform sequential scan on $R1$".
-        inputs = " on $R1$" if " " in description.strip() else " $R1$"
-    return description + inputs + (" on condition $cond$" if operator.cond else "")
+    phrase = description.rstrip(". ")
+    words = phrase.split()
+    # A lone verb takes a direct object: "hash $R1$", but "perform sequential scan on $R1$".
+    direct = len(words) == 1 and operator.type == "unary"
+    link = " " if direct or (words and words[-1].lower() in _PREPOSITIONS) else " on "
+    inputs = "$R2$ and $R1$" if operator.type == "binary" else "$R1$"
+    return phrase + link + inputs + (" on condition $cond$" if operator.cond else "")

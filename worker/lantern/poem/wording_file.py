@@ -39,7 +39,14 @@ class _Document(Struct, forbid_unknown_fields=True):
 
 def write(wording: Wording) -> str:
     document = msgspec.to_builtins(_Document(FORMAT, wording))
-    return _HEADING + yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=100)
+    return _HEADING + yaml.dump(document, None, _Dumper, allow_unicode=True, sort_keys=False)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Outside double quotes, PyYAML writes some line breaks in a way that reads back as spaces."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
 
 
 def read(content: bytes) -> Wording:
@@ -47,11 +54,11 @@ def read(content: bytes) -> Wording:
     if not isinstance(document, dict) or "format" not in document:
         hint = f'It should start with "format: {FORMAT}", as "lantern pool export" writes it.'
         raise LanternError("not a file of Lantern's wording", hint=hint)
-    if document["format"] != FORMAT:
+    if document["format"] not in (FORMAT, str(FORMAT)):
         message = f"the file has format {document['format']!r}, and this Lantern reads {FORMAT}"
         raise LanternError(message, sqlstate="0A000", hint="A later release may read it.")
     try:
-        sources = msgspec.convert(document, _Document).sources
+        sources = msgspec.convert(document, _Document, strict=False).sources
     except msgspec.ValidationError as error:
         raise LanternError("the file is not laid out as an export is", detail=str(error)) from None
     return {

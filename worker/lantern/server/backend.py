@@ -4,10 +4,8 @@ import hashlib
 from collections import OrderedDict
 from threading import Lock
 
-import msgspec
-
 from lantern.models.shelf import Shelf
-from lantern.poem.store import BUILTIN, Operator, Store
+from lantern.poem.store import BUILTIN, Store, decode_store
 from lantern.server.protocol import QUESTION, Channel, Envelope, Settings
 
 STORES_KEPT = 32
@@ -66,7 +64,7 @@ class _BackendShelf(Shelf):
 
 def _remember_store(content: bytes) -> Store:
     """The key is computed here, so that nobody's wording can be filed under another's hash."""
-    store = Store(msgspec.json.decode(content, type=list[tuple[str, str, Operator | None]]))
+    store = decode_store(content)
     with _stores_lock:
         _stores[hashlib.sha256(content).hexdigest()] = store
         if len(_stores) > STORES_KEPT:

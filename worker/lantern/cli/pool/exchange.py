@@ -7,7 +7,7 @@ from psycopg2.extensions import connection, cursor
 from lantern.errors import LanternError
 from lantern.poem.pool.names import Names, source_key
 from lantern.poem.pool.syntax import Name
-from lantern.poem.store import Operator, Store
+from lantern.poem.store import decode_store
 from lantern.poem.wording_file import Edit, Wording
 
 # A link to a user's operator that has since been dropped would stop the import.
@@ -63,7 +63,7 @@ def import_wording(opened: connection, wording: Wording, *, replace: bool) -> in
 def _names(sql: cursor) -> Names:
     sql.execute("SELECT changes FROM lantern.poem_changes")
     ((changes,),) = sql.fetchall()
-    return Names(Store(msgspec.json.decode(changes, type=list[tuple[str, str, Operator | None]])))
+    return Names(decode_store(changes))
 
 
 def _by_key(wording: Wording, names: Names) -> dict[Key, Edit]:

@@ -20,6 +20,7 @@ from lantern.poem.pool.syntax import Statement
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 20
+MAX_GROUPS = 200  # Each can become a subquery, and planning grows faster than their number.
 
 QUOTES = "'\"‘’“”"  # noqa: RUF001
 _TERMINALS_IN_WORDS = {
@@ -54,10 +55,14 @@ def parse(text: str) -> Statement:
 
 def _read(parser: InteractiveParser, tokens: list[Token]) -> None:
     """Only parentheses nest, so counting them bounds the depth of every later recursion."""
-    depth = 0
+    depth = groups = 0
     for token in parser.iter_parse():
         tokens.append(token)
         depth += (token.type == "LPAR") - (token.type == "RPAR")
+        groups += token.type == "LPAR"
+        if groups > MAX_GROUPS:
+            message = f"a POOL statement cannot have more than {MAX_GROUPS} pairs of parentheses"
+            raise Mistake(message, token.start_pos or 0, "54001")
         if depth > MAX_NESTING:
             message = f"parentheses cannot nest more than {MAX_NESTING} deep"
             raise Mistake(message, token.start_pos or 0, "54001")

@@ -1,6 +1,6 @@
 """Values, conditions and SELECTs as SQL. Every text of the user's becomes a parameter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 from msgspec import Struct
@@ -81,13 +81,10 @@ class Queries:
                 keys.append(owner.place(attribute))
         items = ", ".join(f"{it.objects()}, {it.spread()}" for it in scope.ranges)
         tests = [*map(self.in_source, scope.ranges), self.condition(select.where, scope)]
-        order = [
-            f"min({Range.value(*scope.resolve(key.attribute))}){' DESC' * key.descending}"
-            for key in select.order
-        ]
+        order = [*_sort_keys(select, scope), *keys]
         return (
             f"SELECT {result} FROM {items} WHERE {' AND '.join(tests)}"
-            f" GROUP BY 1, {', '.join(keys)} ORDER BY {', '.join(order + keys)}"
+            f" GROUP BY 1, {', '.join(keys)} ORDER BY {', '.join(order)}"
         )
 
     def _object(self, columns: list[tuple[str, Range, str]]) -> str:
@@ -170,6 +167,14 @@ class Queries:
         alias = f"v{next(self._numbers)}"
         item = f"unnest({array}) WITH ORDINALITY AS {alias}(value, place)"
         return Expression(f"{alias}.value", (item,), (f"{alias}.place",))
+
+
+def _sort_keys(select: Select, scope: Scope) -> Iterator[str]:
+    """An attribute of an outer statement is the same in every row, so it orders nothing."""
+    for key in select.order:
+        owner, attribute = scope.resolve(key.attribute)
+        if owner in scope.ranges:
+            yield f"min({owner.value(attribute)}){' DESC' * key.descending}"
 
 
 def _as_array(it: Expression) -> str:
