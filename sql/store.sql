@@ -70,8 +70,8 @@ CREATE VIEW lantern.poem_objects AS
 SELECT source, name, alias, type, defn, cond,
        ARRAY(SELECT target
              FROM unnest(it.targets) WITH ORDINALITY AS listed(target, place)
-             WHERE EXISTS (SELECT FROM lantern.poem_merged AS other
-                           WHERE other.source = it.source AND other.name = target)
+             -- IS TRUE keeps this a hashed subplan, built once and not once for each operator.
+             WHERE ((it.source, target) IN (SELECT source, name FROM lantern.poem_merged)) IS TRUE
              ORDER BY place) AS targets,
        plain, classic, own,
        coalesce(nullif(own, '{}'), nullif(classic, '{}'), plain) AS descriptions

@@ -1,4 +1,9 @@
--- The ways to edit the store, shared by POOL, imports and plain SQL.  All run as the caller.
+/*
+ * The ways to edit the store, shared by POOL, imports and plain SQL.  All run as the caller.
+ *
+ * Their plans are cached while the table of edits is nearly empty, and one import can then fill
+ * it, so they turn off sequential scans.
+ */
 
 -- Names ignore case and spaces.  ASCII is folded first, because Turkish has another small I.
 CREATE FUNCTION lantern.poem_key(spelling text) RETURNS text
@@ -74,7 +79,7 @@ CREATE FUNCTION lantern.poem_change(
     source text, name text, alias text DEFAULT NULL, type text DEFAULT NULL,
     defn text DEFAULT NULL, cond boolean DEFAULT NULL, targets text[] DEFAULT NULL,
     descriptions text[] DEFAULT NULL) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 #variable_conflict use_variable
 BEGIN
     PERFORM lantern.poem_lock(source, name);
@@ -104,7 +109,7 @@ $$;
 
 -- The new operator has only its type; poem_change() gives it the rest.
 CREATE FUNCTION lantern.poem_create(source text, name text, type text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 #variable_conflict use_variable
 BEGIN
     IF coalesce(source, '') = '' OR coalesce(name, '') = '' OR type IS NULL THEN

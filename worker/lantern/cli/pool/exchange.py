@@ -16,8 +16,8 @@ SELECT source, name, jsonb_strip_nulls(jsonb_build_object(
     'kind', kind, 'alias', alias, 'type', type, 'defn', defn, 'desc', descriptions, 'cond', cond,
     'target', CASE WHEN targets IS NOT NULL THEN ARRAY(
         SELECT target FROM unnest(targets) WITH ORDINALITY AS listed(target, place)
-        WHERE (source, target) IN (SELECT source, name FROM lantern.poem_builtin UNION ALL
-                                   SELECT source, name FROM lantern.poem_objects)
+        WHERE (source, target) IN (SELECT source, name FROM lantern.poem_builtin)
+           OR (source, target) IN (SELECT source, name FROM lantern.poem_objects)
         ORDER BY place) END))
 FROM lantern.poem_edits ORDER BY source, name
 """
