@@ -101,6 +101,22 @@ def test_a_scan_under_top_is_not_said_to_read_all():
     ]
 
 
+def test_a_spool_that_is_read_again():
+    first = tag(
+        "RelOp",
+        tag("Spool", scan("a")),
+        PhysicalOp="Table Spool",
+        LogicalOp="Eager Spool",
+        NodeId=7,
+    )
+    again = operator("Table Spool", tag("Spool", PrimaryNodeId=7), logical="Eager Spool")
+    told = steps(operator("Sequence", tag("Sequence", first, again)), Options(costs=False))
+    assert told[1:3] == [
+        "Store all of them in tempdb (table spool).",
+        "Read the rows that step 2 stored (table spool).",
+    ]
+
+
 def test_a_lookup_and_a_write():
     lookup = seek("a", "id", "[a].[id]", Lookup="true")
     root = operator("Table Delete", tag("Update", table("a"), lookup), logical="Delete")

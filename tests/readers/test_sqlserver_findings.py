@@ -18,10 +18,10 @@ def test_the_costliest_comes_first():
 
 
 def test_an_index_with_odd_names():
-    usages = {"inequality": ["[day]"], "equality": ["[a]]b]"], "include": ["[x y]", "[z]"]}
+    usages = {"inequality": ["[day]"], "equality": ["[a]]b]"], "include": ["[x y]"]}
     (finding,) = findings(missing_index("[my t]", impact=3.9, **usages), scan("my t"))
     assert finding.fix == (
-        "CREATE INDEX [IX_my t_a]]b_day] ON [shop].[dbo].[my t] ([a]]b], [day]) INCLUDE ([x y], [z])",
+        "CREATE INDEX [IX_my t_a]]b_day] ON [shop].[dbo].[my t] ([a]]b], [day]) INCLUDE ([x y])",
     )
     assert "by 3%" in finding.text
 

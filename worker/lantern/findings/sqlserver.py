@@ -13,6 +13,7 @@ from lantern.quantities import size
 _PAGE_KILOBYTES = 8
 _LONGEST_NAME = 128
 _SPILL_CODES = {"Sort": "sort_spill", "Parallelism": "exchange_spill"}
+_CONVERSION = "PlanAffectingConvert"
 _CODES = {
     "NoJoinPredicate": "cross_join",
     "ColumnsWithNoStatistics": "missing_statistics",
@@ -29,9 +30,12 @@ def _phrases() -> Phrasebook:
 
 def missing_indexes(case: Case) -> Iterator[Suspect]:
     say = _phrases().say
+    by_table: dict[str | None, list[Node]] = {}
+    for node in case.plan.nodes:
+        by_table.setdefault(node.relation_name, []).append(node)
     for index in case.plan.showplan.missing_indexes if case.plan.showplan else ():
         keys = (*index.equality, *index.inequality)
-        scans = [it for it in case.plan.nodes if it.relation_name == index.table]
+        scans = by_table.get(index.table, [])
         columns = case.phrases.series(keys)
         yield Suspect(
             "missing_index",
@@ -57,8 +61,9 @@ def _quoted(separator: str, *names: str) -> str:
 
 
 def warnings(case: Case) -> Iterator[Suspect]:
-    for caution in dict.fromkeys(case.plan.showplan.cautions if case.plan.showplan else ()):
-        yield _warning(caution, None, case)
+    general = dict.fromkeys(case.plan.showplan.cautions if case.plan.showplan else ())
+    yield from _conversions([it for it in general if it.kind == _CONVERSION], case)
+    yield from (_warning(it, None, case) for it in general if it.kind != _CONVERSION)
     for node in case.plan.nodes:
         cautions = node.showplan.cautions if node.showplan else ()
         if spills := [caution for caution in cautions if "Spill" in caution.kind]:
@@ -81,6 +86,17 @@ def _spill(cautions: list[Caution], node: Node, case: Case) -> Suspect:
     )
 
 
+def _conversions(cautions: list[Caution], case: Case) -> Iterator[Suspect]:
+    """A statement may have dozens, so each kind makes one finding."""
+    expressions: dict[str, list[str]] = {}
+    for given in (dict(caution.values) for caution in cautions):
+        code = "index_defeated" if given.get("ConvertIssue") == "Seek Plan" else "type_conversion"
+        expressions.setdefault(code, []).append(given.get("Expression", ""))
+    for code, found in expressions.items():
+        text = _phrases().say(f"{code}.text", expressions=case.phrases.series(found, most=5))
+        yield Suspect(code, _stake(case, 0), text, _phrases().say(f"{code}.advice"))
+
+
 def _number(caution: Caution, name: str) -> float:
     value = dict(caution.values).get(name, "")
     return float(value[:30]) if value.isdecimal() else 0
@@ -89,13 +105,10 @@ def _number(caution: Caution, name: str) -> float:
 def _warning(caution: Caution, node: Node | None, case: Case) -> Suspect:
     phrases, given = _phrases(), dict(caution.values)
     code = _CODES.get(caution.kind, "engine_warning")
-    if caution.kind == "PlanAffectingConvert":
-        code = "index_defeated" if given.get("ConvertIssue") == "Seek Plan" else "type_conversion"
     values = {
         "where": phrases.say("step", step=case.step(node)) if node else phrases["statement"],
         "kind": caution.kind,
         "subjects": case.phrases.series([".".join(it[1:]) for it in caution.subjects]),
-        "expression": given.get("Expression", ""),
         "resource": given.get("WaitType", ""),
         "verdict": given.get("GrantWarningKind", ""),
         "granted": size(_number(caution, "GrantedMemory")),

@@ -37,10 +37,10 @@ unmatched_index:
   text: SQL Server could not use the filtered index $subjects$, because the statement has a parameter where the index has a constant.
   advice: Write the constant into the query, or add OPTION (RECOMPILE) at the price of compiling each run.
 index_defeated:
-  text: SQL Server warns that the conversion $expression$ may keep it from seeking in an index.
+  text: SQL Server warns that $expressions$ may keep it from seeking in an index.
   advice: Give the value that the column is compared with the column's own type.
 type_conversion:
-  text: SQL Server warns that the conversion $expression$ may spoil its estimate of the rows.
+  text: SQL Server warns that $expressions$ may spoil its estimate of the rows.
   advice: That matters only if the converted value is filtered, joined or grouped on.
 memory_grant:
   text: SQL Server warns about the memory for $where$ ("$verdict$"). It was granted $granted$ and used $used$.

@@ -1,5 +1,7 @@
 """What SQL Server's showplan says that EXPLAIN has no property for."""
 
+from typing import Any
+
 from msgspec import Struct
 
 
@@ -45,8 +47,7 @@ class Operation(Struct):
     partitioning: str | None = None
     chosen_join: str | None = None  # By an adaptive join.
     threshold: float | None = None  # Of an adaptive join, in rows.
-    spool_of: int | None = None  # The `number` of the spool whose rows this one reads.
-    number: int | None = None
+    spool: Any = None  # The Node of the spool whose rows this one reads.
     cautions: tuple[Caution, ...] = ()
 
 

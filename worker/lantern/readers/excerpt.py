@@ -32,11 +32,13 @@ class Excerpt(Struct):
         width = max(map(columns, self.lines)) - 1  # One of them may end in a space.
         if width < NARROWEST_SCREEN:
             return self
-        starts = [
-            index
-            for index, line in enumerate(self.lines)
-            if not index or columns(self.lines[index - 1]) < width or line_start.match(line)
-        ]
+
+        def is_start(index: int) -> bool:
+            before = self.lines[index - 1]
+            is_new = bool(line_start.match(self.lines[index])) and not before.isspace()
+            return not index or columns(before) < width or is_new
+
+        starts = list(filter(is_start, range(len(self.lines))))
         spans = zip(starts, [*starts[1:], len(self.lines)], strict=True)
         lines = ["".join(self.lines[start:end]) for start, end in spans]
         return Excerpt(lines, [self.numbers[start] for start in starts])

@@ -12,7 +12,9 @@ from lantern.readers.excerpt import Excerpt, indentation
 
 _START = re.compile(r'^ *(?:- )?(?:Plan: *$|Query Text: ")')
 _ENTRY = re.compile(r"- |[A-Z][\w ]{0,30}:")
-_LINE_START = re.compile(r" {2,}(?:- |[A-Z][\w /-]{0,60}:(?: |$))| *(?:- )?(?:Plan|Query \w+):|$")
+_LINE_START = re.compile(
+    r" {4}| {2}(?:- |[A-Z][\w /-]{0,60}:(?: |$))| *(?:- )?(?:Plan|Query \w+):|$"
+)
 # Half of a key, of a number or of a string.
 _UNFINISHED = re.compile(r'[ -]*(?:[A-Z][^:"]*)?|[^"]*: \d+\.|[^"]*"[^"\\]*(?:\\.[^"\\]*)*\\?')
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

@@ -73,9 +73,9 @@ def spool(node: Node, s: Sentence) -> None:
     if node.inputs:
         s.describe(node, own.logical.removesuffix(" Spool").lower(), s.sole_input(node))
     else:
-        nodes = s.telling.plan.nodes if own.spool_of is not None else ()
-        first = next((it for it in nodes if operation(it).number == own.spool_of), None)
-        step = s.telling.step(first) if first in s.telling.layout.source and first else ""
+        step = (
+            s.telling.step(own.spool) if own.spool and own.spool in s.telling.layout.source else ""
+        )
         s.describe(node, "reread", {"R1": step or s.phrases["showplan.spool"]})
     s.name_operator(node)
     sides = [test.partition(" = ")[::2] for test in (node.index_cond or "").split(" AND ")]

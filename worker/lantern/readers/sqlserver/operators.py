@@ -53,7 +53,10 @@ def read_tree(top: Element) -> Node:
             loops = node.node_type == "Nested Loops" and position == 1
             loops = loops or (node.node_type == "Adaptive Join" and position == 2)
             visits.append((node.plans[-1], child, depth + 1, repeated or loops))
+    numbered = {element.get("NodeId"): node for node, element, *_ in visits}
     for node, element, _, repeated in reversed(visits):
+        if node.showplan and (spool := element.find("*[@PrimaryNodeId]")) is not None:
+            node.showplan.spool = numbered.get(spool.get("PrimaryNodeId"))
         _relate(node)
         count(node, element, repeated=repeated)
     return root
@@ -151,7 +154,6 @@ def _equalities(condition: str) -> set[frozenset[str]]:
 
 def _operation(element: Element, own: Element) -> Operation:
     objects = own.findall("Object")
-    number, primary = figure(element, "NodeId"), figure(own, "PrimaryNodeId")
     return Operation(
         logical=element.get("LogicalOp", ""),
         lookup=own.get("Lookup") in _TRUE,
@@ -170,8 +172,6 @@ def _operation(element: Element, own: Element) -> Operation:
         partitioning=own.get("PartitioningType"),
         chosen_join=element.get("EstimatedJoinType"),
         threshold=figure(element, "AdaptiveThresholdRows"),
-        spool_of=None if primary is None else int(primary),
-        number=None if number is None else int(number),
         cautions=tuple(cautions(element)),
     )
 
