@@ -5,7 +5,9 @@
  */
 #include "postgres.h"
 
+#include "optimizer/cost.h"
 #include "utils/guc.h"
+#include "utils/memutils.h"
 
 #include "lantern.h"
 
@@ -22,6 +24,9 @@ discouraging_setting(Plan *plan)
 			return "enable_indexscan";
 		case T_BitmapHeapScan:
 			return "enable_bitmapscan";
+		case T_TidScan:
+		case T_TidRangeScan:
+			return "enable_tidscan";
 		case T_NestLoop:
 			return "enable_nestloop";
 		case T_MergeJoin:
@@ -82,7 +87,7 @@ plan_without(const char *setting, const PlannerInput *input, const char *source_
 	return plan;
 }
 
-/* A JSON array. */
+/* The members "penalty" and "alternatives" of a JSON object. */
 char *
 plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 {
@@ -93,7 +98,9 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 												  ALLOCSET_DEFAULT_SIZES);
 	ListCell   *cell;
 
-	appendStringInfoChar(out, '[');
+	if (DISCOURAGES_BY_COST)
+		appendStringInfo(out, "\"penalty\":%g,", disable_cost);
+	appendStringInfoString(out, "\"alternatives\":{");
 	foreach(cell, settings_to_try(chosen))
 	{
 		const char *setting = strVal(lfirst(cell));
@@ -102,8 +109,7 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 												  source_text, chosen->params,
 												  chosen->queryEnv, generic);
 
-		appendStringInfo(out, "%s{\"setting\":\"%s\",",
-						 foreach_current_index(cell) ? "," : "", setting);
+		appendStringInfo(out, "%s\"%s\":{", foreach_current_index(cell) ? "," : "", setting);
 		append_plan(out, other, false, false, NULL);
 		appendStringInfoChar(out, '}');
 		end_without_running(other);
@@ -111,6 +117,6 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);
 	}
-	appendStringInfoChar(out, ']');
+	appendStringInfoChar(out, '}');
 	return out->data;
 }

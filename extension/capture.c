@@ -141,7 +141,7 @@ capture_plan(void *query)
 	append_plan(out, query, options->analyze, options->analyze && options->timing,
 				current_capture->creates);
 	if (plan->alternatives)
-		appendStringInfo(out, ",\"alternatives\":%s", plan->alternatives);
+		appendStringInfo(out, ",%s", plan->alternatives);
 	appendStringInfoChar(out, '}');
 }
 

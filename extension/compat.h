@@ -27,6 +27,9 @@
 #define GENERIC_PLAN_FLAG 0
 #endif
 
+/* From 18 on, the planner counts discouraged nodes and leaves their cost alone. */
+#define DISCOURAGES_BY_COST (PG_VERSION_NUM < 180000)
+
 /* From 17 on, EXPLAIN prints a subplan's test where the subplan is used. */
 #define EXPLAIN_PRINTS_SUBPLAN_TEST (PG_VERSION_NUM >= 170000)
 

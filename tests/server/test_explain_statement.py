@@ -177,7 +177,8 @@ def test_a_cached_explain_keeps_its_options(db):
 def test_rules_that_make_several_plans_or_none(db):
     db.execute("""
         CREATE TABLE watched (id int);
-        CREATE RULE log AS ON INSERT TO watched DO ALSO (NOTIFY news; INSERT INTO ledger VALUES (1));
+        CREATE RULE log AS ON INSERT TO watched
+            DO ALSO (NOTIFY news; INSERT INTO ledger VALUES (1));
         CREATE RULE keep AS ON DELETE TO watched DO INSTEAD NOTHING""")
     insert = "INSERT INTO watched VALUES (1)"
     for options in ("", "ANALYZE"):

@@ -27,7 +27,8 @@ def echoing(run_worker):
 @pytest.fixture
 def facts(own):
     own.execute("""
-        CREATE TABLE t AS SELECT g AS id, g % 10 AS kind, 0 AS "Odd Name" FROM generate_series(1, 100) g;
+        CREATE TABLE t AS SELECT g AS id, g % 10 AS kind, 0 AS "Odd Name"
+            FROM generate_series(1, 100) g;
         ALTER TABLE t ADD PRIMARY KEY (id);
         ANALYZE t""")
 

@@ -95,8 +95,8 @@ def test_a_backend_does_not_grow(db):
         CREATE PROCEDURE narrate_often(times int) LANGUAGE plpgsql AS $$
         BEGIN
             FOR n IN 1..times LOOP
-                EXECUTE format('EXPLAIN (ANALYZE %s, NARRATE rule, ALTERNATIVES %s) %s', n % 2, n % 3 = 0,
-                               'SELECT * FROM pg_am LIMIT ' || n);
+                EXECUTE format('EXPLAIN (ANALYZE %s, NARRATE rule, ALTERNATIVES %s) %s',
+                               n % 2, n % 3 = 0, 'SELECT * FROM pg_am LIMIT ' || n);
             END LOOP;
         END $$""")
     used = "SELECT sum(used_bytes) FROM pg_backend_memory_contexts"

@@ -16,9 +16,11 @@ class Comparison(Struct):
     changes: list[Change]
 
 
-def differences(before: Plan, after: Plan, store: Store = BUILTIN) -> list[Change]:
+def differences(
+    before: Plan, after: Plan, store: Store = BUILTIN, brief: bool = False
+) -> list[Change]:
     """What the second plan does in another way, whatever the figures; [] if it is the same plan."""
-    return list(structural_changes(Outline(before, store), Outline(after, store)))
+    return list(structural_changes(Outline(before, store, brief), Outline(after, store, brief)))
 
 
 def compare(before: Plan, after: Plan, store: Store = BUILTIN) -> Comparison:

@@ -27,13 +27,15 @@ class Change(Struct):
 
 
 class Outline:
-    def __init__(self, plan: Plan, store: Store) -> None:
+    def __init__(self, plan: Plan, store: Store, brief: bool = False) -> None:
+        """`brief` leaves out grouping keys, and the steps that only serve parallel workers."""
         self.plan = plan
+        self._brief = brief
         self.nodes = nodes = list(plan.root.walk())
         self._operators = store.operators(plan.source)
         self.scans = [node for node in nodes if _is_scan(node)]
         self.joins = [node for node in nodes if node.join_type and len(inputs(node)) > 1]
-        told = {*self.scans, *self.joins}
+        told = {*self.scans, *self.joins, *filter(_serves_workers, nodes if brief else ())}
         self.others = [it for it in nodes if it not in told and it.node_type not in _IMPLIED]
         self.tables: dict[Node, tuple[str, ...]] = {}  # Under each node, in the order of the joins.
         names = self._scan_names()
@@ -55,7 +57,7 @@ class Outline:
         is_lookup = node.showplan and node.showplan.lookup and node.node_type != "RID Lookup"
         operator = self._operators.get("keylookup" if is_lookup else operator_of(node))
         name = operator.alias if operator and operator.alias else node.node_type.lower()
-        if node.partial_mode in ("Partial", "Finalize"):
+        if node.partial_mode in ("Partial", "Finalize") and not self._brief:
             name = PHRASES.say(f"method.{node.partial_mode}", name=name)
         return node.custom_plan_provider or name
 
@@ -80,7 +82,7 @@ class Outline:
 
     def step(self, node: Node) -> str:
         method = indefinite(self.title(node))
-        keys = node.sort_key or node.group_key
+        keys = node.sort_key or (() if self._brief else node.group_key)
         return PHRASES.say("method.keys", method=method, keys=", ".join(keys)) if keys else method
 
 
@@ -150,6 +152,10 @@ def _source(node: Node) -> str:
 def _is_scan(node: Node) -> bool:
     writes = node.node_type == "ModifyTable" or node.node_type.endswith(_WRITES)
     return bool(node.alias) and not writes and node.node_type != "Subquery Scan"
+
+
+def _serves_workers(node: Node) -> bool:
+    return node.workers_planned is not None or node.partial_mode == "Finalize"
 
 
 def _is_append(node: Node) -> bool:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from lantern import pipeline
+from lantern.alternatives import Alternatives
 from lantern.phrasebook import load_phrases
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
@@ -31,12 +32,9 @@ class Printed(Struct):
         return self.plan
 
 
-class Alternative(Printed):
-    setting: str  # The one that was turned off.
-
-
 class Chosen(Printed):
-    alternatives: list[Alternative] | None = None
+    alternatives: dict[str, Printed] | None = None  # By the setting that was turned off.
+    penalty: float | None = None
 
 
 class Request(Struct):
@@ -63,7 +61,12 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
     for chosen, times in zip(request.plans, request.times, strict=False):
         chosen.plan.planning_time, chosen.plan.execution_time = times
     for chosen in request.plans:
-        yield pipeline.narrate(chosen.with_facts(), request.options, backend.store)
+        report = pipeline.narrate(chosen.with_facts(), request.options, backend.store)
+        if chosen.alternatives is not None:
+            plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
+            alternatives = Alternatives(chosen.plan, plans, chosen.penalty)
+            report.alternatives = alternatives.tell(backend.store, request.options.costs)
+        yield report
 
 
 def _paragraphs(reports: Sequence[Report], explained: bytes, width: int) -> Iterator[str]:
