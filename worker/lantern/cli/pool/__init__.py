@@ -72,7 +72,7 @@ def _export(server: Server, path: str) -> None:
     with open_session(server) as session:
         content = wording_file.write(export_wording(session.connection)).encode()
     try:
-        with click.open_file(path, "wb", atomic=path != "-") as file:
+        with click.open_file(path, "wb", atomic=Path(path).is_file()) as file:
             file.write(content)
     except OSError as error:
         raise LanternError(f'could not write "{path}": {error.strerror}') from None
