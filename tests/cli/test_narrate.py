@@ -144,7 +144,7 @@ def test_control_characters_never_reach_the_terminal(form):
     log = LOG.replace("TABLE", HOSTILE) + "LOG:  duration: 1.0 ms  plan:\n\t" + HOSTILE
     for content in (PLAN.replace("Zürich", HOSTILE), log):
         shown = on_a_terminal(content, "-f", form, NO_COLOR="1")
-        assert "31m" in shown
+        assert "9b" in shown
         assert shown.replace("\n", "").isprintable()
 
 

@@ -82,6 +82,12 @@ WRAPPERS = {
     "CRLF": lambda plan: plan.replace("\n", "\r\n"),
     "byte-order mark": lambda plan: "\ufeff" + plan,
     "from a web page": lambda plan: plan.replace("  ", "\xa0 "),
+    "every space from a web page": lambda plan: plan.replace(" ", "\xa0"),
+    "coloured": lambda plan: plan.replace("Sort", "\x1b[01;31m\x1b[KSort\x1b[m\x1b[K"),
+    "spreadsheet": lambda plan: as_csv(["QUERY PLAN", *grid_rows(plan)]).replace("\r", ";note\r"),
+    "data frame": lambda plan: (
+        "," + as_csv(["QUERY PLAN", *grid_rows(plan)]).replace("\r\n", "\n0,")
+    ),
     "double-spaced": lambda plan: plan.replace("\n", "\n\n"),
     "trailing spaces": lambda plan: plan.replace("\n", "   \n"),
 }

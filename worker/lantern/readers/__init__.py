@@ -25,6 +25,10 @@ _HEAD = 1 << 20
 _LOG_ENTRY = re.compile(r"duration: [\d.]{1,25} ms +plan:(?: *$|\\n)", re.MULTILINE)
 _LOG_LINE = re.compile(r'LOG:  |,LOG,\w{5},|"error_severity":')
 _YAML_NODE = re.compile(r"^ *(?:- )?Node Type: ", re.MULTILINE)
+_WEB_SPACE = re.compile(
+    r"^\s?\xa0|(?:->|Scan|Query|Type\"?:)\xa0|\xa0(?:->|\(cost=|rows=)", re.MULTILINE
+)
+_COLOUR = re.compile(r"('[^'\n]{0,1000}')|\x1b\[[\d;]{0,30}[mK]")  # A literal keeps its own.
 _FORMATS = "Give the output of EXPLAIN in any format, an auto_explain log, or SQL Server's XML."
 
 
@@ -43,7 +47,7 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
     _check_encoding(text, 1)
     if plans := json.read_clean(text):
         return [complete(plan) for plan in plans]
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = _plain(text)
     if _LOG_ENTRY.search(text):
         return _read_log(StringIO(text), on_error)
     return _read_paste(Excerpt.of(text))
@@ -52,12 +56,20 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
 def read_stream(stream: TextIO, on_error: OnError = fail) -> list[Plan]:
     """As `read`, but a log of any length is never held in memory."""
     head = stream.read(_HEAD)
-    if _LOG_ENTRY.search(head) or (len(head) == _HEAD and _LOG_LINE.search(head)):
+    if len(head) == _HEAD and (_LOG_ENTRY.search(head) or _LOG_LINE.search(head)):
         next_line = partial(stream.readline, limits.MAX_CHARACTERS)
         return _read_log(chain(StringIO(head + next_line()), iter(next_line, "")), on_error)
     if len(head) == _HEAD:
         head += stream.read(limits.MAX_CHARACTERS)
     return read(head, on_error)
+
+
+def _plain(text: str) -> str:
+    """Without what Windows, a web page or a coloured terminal added."""
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\xa0" in text and _WEB_SPACE.search(text):
+        text = text.replace("\xa0", " ")
+    return _COLOUR.sub(r"\1", text) if "\x1b" in text else text
 
 
 def _check_encoding(text: str, first_line: int) -> None:

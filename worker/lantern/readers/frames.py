@@ -1,13 +1,16 @@
 """Takes off what psql, pgAdmin, DBeaver and mail put around a plan, whatever its format."""
 
+import csv
 import re
 from collections.abc import Iterator
 
+from lantern.readers import limits
 from lantern.readers.excerpt import Excerpt, columns
 from lantern.readers.headings import FIGURES
 
 _BARS = "|│║"
 _HEADER = re.compile(r"""[ \t|│║"']*QUERY PLAN[ \t|│║"']*""", re.IGNORECASE)
+_SHEET_HEADER = re.compile(r'(?:[\w"#]{0,30}([,;\t]))?"?QUERY PLAN"?(?:([,;\t])|$)')
 _RULE = re.compile(r" *[-+|─-╿][-+=|:─-╿]{3,} *")
 _RECORD = re.compile(r"[-+─-╿]{1,2}\[ RECORD \d+ \][-+─-╿]*|\* Record \d+ *")
 _LABEL = re.compile(r"(?:[|│║] )?QUERY PLAN(?: {0,2}[|│║](?= *\S)| (?= *[^\s|│║]))")
@@ -26,18 +29,28 @@ _RANGE_END = re.compile(r"\.\d+\.\d")
 
 def results(paste: Excerpt) -> Iterator[Excerpt]:
     """Each result in the paste, and the text between them, as bare lines."""
-    for part in _split(_without_margins(paste)):
+    for part in _split(_one_column(_without_margins(paste))):
         yield _unquoted(_unframed(part))
 
 
 def _without_margins(paste: Excerpt) -> Excerpt:
     lines = paste.lines
-    if any(line.startswith(("\xa0", " \xa0")) for line in lines):  # Copied from a web page.
-        lines = [line.replace("\xa0", " ") for line in lines]
     if lines[0].startswith(">") and all(line.startswith(">") for line in lines if line):
         marks = len(lines[0]) - len(lines[0].lstrip("> "))  # Quoted in a mail.
         lines = [line[lines[0].rindex(">", 0, marks) + 1 :].removeprefix(" ") for line in lines]
     return Excerpt([_tabs_as_spaces(line) for line in lines], paste.numbers)
+
+
+def _one_column(paste: Excerpt) -> Excerpt:
+    """The plan's column of a table that a spreadsheet or a data frame saved with others."""
+    header = _SHEET_HEADER.match(paste.lines[0])
+    if not header or not (delimiter := header[1] or header[2]):
+        return paste
+    csv.field_size_limit(limits.MAX_CHARACTERS)
+    lines = (f"{line}\n".replace("\0", "") for line in paste.lines[1:])  # Python 3.10 needs that.
+    rows = csv.reader(lines, delimiter=delimiter)
+    column = header[0].partition("QUERY PLAN")[0].count(delimiter)
+    return Excerpt.of("\n".join(row[column] for row in rows if row[column:]), paste.numbers[0] + 1)
 
 
 def _tabs_as_spaces(line: str) -> str:

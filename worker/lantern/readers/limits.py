@@ -17,7 +17,6 @@ _MAX_MARKS = {
     "[": (1_000_000, "lists"),
     "{": (200_000, "records"),
 }
-_ALWAYS_SMALL = min(most for most, _ in _MAX_MARKS.values())
 
 
 def make_room() -> None:
@@ -26,12 +25,10 @@ def make_room() -> None:
 
 
 def check_size(text: str) -> None:
-    if len(text) <= _ALWAYS_SMALL:
-        return
     if len(text) > MAX_CHARACTERS:
         raise too_large(MAX_CHARACTERS, "characters")
     for mark, (most, things) in _MAX_MARKS.items():
-        if text.count(mark) > most:
+        if len(text) > most and text.count(mark) > most:
             raise too_large(most, things)
 
 
