@@ -204,3 +204,43 @@ def test_assigned_columns_of_a_partition_with_another_column_order(own, facts):
 def test_create_table_as(facts):
     top, below = facts("*", 'CREATE TABLE public."Copy" AS TABLE t ORDER BY kind')
     assert (top["creates"], below["creates"]) == ('public."Copy"', None)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "SELECT kind FROM t GROUP BY ROLLUP (kind) HAVING sum(id) > ALL (SELECT id FROM t)",
+        "SELECT sum((id IN (SELECT kind FROM t))::int) FROM t",
+        "SELECT rank() OVER (ORDER BY id IN (SELECT kind FROM t)) NOT IN (SELECT id FROM t) FROM t",
+        "VALUES (1 IN (SELECT id FROM t)), (2 > ALL (SELECT kind FROM t))",
+        "SELECT * FROM t o, LATERAL (VALUES (o.id IN (SELECT kind FROM t)), (false)) v",
+        "SELECT * FROM t a JOIN t b ON (a.id IN (SELECT kind FROM t))::int"
+        " = (b.id = ANY (SELECT 1))::int",
+        "SELECT * FROM t o, LATERAL"
+        " (SELECT id FROM t WHERE id = (o.id IN (SELECT kind FROM t))::int LIMIT 1) i",
+        "SELECT * FROM t o, generate_series(1, (o.id IN (SELECT kind FROM t))::int)",
+        "SELECT * FROM t LIMIT (1 IN (SELECT kind FROM t))::int",
+        "SELECT * FROM t WHERE (id NOT IN (SELECT kind FROM t)) NOT IN (SELECT id > 1 FROM t)",
+        "SELECT * FROM p WHERE b NOT IN (SELECT kind FROM t) AND a = (SELECT 1)",
+        "SELECT * FROM p WHERE a = length(current_user) + 100",
+        "SELECT DISTINCT ON (b) * FROM p ORDER BY b LIMIT 1",
+        "SELECT * FROM p FOR UPDATE",
+        "SELECT id FROM t UNION SELECT a FROM p EXCEPT SELECT 1 ORDER BY 1",
+        "SELECT DISTINCT 1 FROM t",
+        "SELECT min(id), max(id) FROM t",
+        "UPDATE t SET (id, kind) = (SELECT -t.id, 2) RETURNING id IN (SELECT kind FROM t)",
+        "UPDATE p SET b = 1 WHERE a = length(current_user) + 100",
+        "INSERT INTO t VALUES (1) ON CONFLICT (id) DO UPDATE SET kind = 1"
+        " WHERE excluded.id IN (SELECT kind FROM t)",
+        "MERGE INTO p USING t ON a = id WHEN MATCHED AND b IN (SELECT kind FROM t) THEN DELETE",
+    ],
+)
+@pytest.mark.parametrize("parallel", ["off", "regress"])
+def test_every_printed_node_gets_its_facts(own, facts, statement, parallel):
+    own.execute(f"""
+        CREATE TABLE p (a int, b int) PARTITION BY LIST (a);
+        CREATE TABLE p1 PARTITION OF p FOR VALUES IN (1);
+        CREATE TABLE p2 PARTITION OF p FOR VALUES IN (2);
+        SET {"force_parallel_mode" if own.major < 16 else "debug_parallel_query"} = {parallel}""")
+    printed = json.dumps(own.explain_json("", statement)).count('"Node Type"')
+    assert len(facts("*", statement)) == len(facts("*", statement, analyze=True)) == printed
