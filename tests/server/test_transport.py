@@ -102,3 +102,15 @@ def test_past_the_size_limit(user):
     error = error_of(user, "SELECT lantern.call_worker('pool', repeat('x', 65 * 1024 * 1024))")
     assert (error.sqlstate, "64 MB" in error.message_primary) == ("54000", True)
     assert is_narration(user.explain("NARRATE", "SELECT 1"))
+
+
+def test_a_merge_into_partitions_for_which_postgresql_prints_broken_json(db):
+    db.execute("""
+        CREATE TABLE parted (id int) PARTITION BY LIST (id);
+        CREATE TABLE part1 PARTITION OF parted FOR VALUES IN (1);
+        CREATE TABLE part2 PARTITION OF parted FOR VALUES IN (2)""")
+    merge = """MERGE INTO parted USING generate_series(1, 2) g ON id = g
+               WHEN NOT MATCHED THEN INSERT VALUES (g)"""
+    narration = db.narrate(merge, "ANALYZE")
+    assert is_narration([narration])
+    assert "2 rows" in narration

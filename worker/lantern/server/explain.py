@@ -1,5 +1,6 @@
 """EXPLAIN (NARRATE): from the extension's private print to what the user sees."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -44,7 +45,16 @@ class Request(Struct):
     options: Options
 
 
-decode_request = msgspec.json.Decoder(Request).decode
+_decode = msgspec.json.Decoder(Request).decode
+_MISPLACED_COUNTS = re.compile(rb',?\n("Tuples Inserted"(?:.*\n){4})\]')
+
+
+def decode_request(request: bytes) -> Request:
+    try:
+        return _decode(request)
+    except msgspec.DecodeError:
+        # For a MERGE into partitions, PostgreSQL prints the counts inside the list of targets.
+        return _decode(_MISPLACED_COUNTS.sub(rb"],\1", request))
 
 
 def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
