@@ -46,6 +46,12 @@ def test_a_file_standard_input_and_the_library_agree(lantern):
     assert lantern("narrate", "-", stdin=PLAN).stdout == result.stdout
 
 
+def test_the_manuals_example(capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "saved-plans.md").read_text("utf-8")
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1])
+    assert "Perform sequential scan on orders" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"])
 @pytest.mark.parametrize("content", [PLAN, EVERYTHING, LOG], ids=["text", "showplan", "log"])
 def test_as_windows_saves_it(lantern, content, encoding):

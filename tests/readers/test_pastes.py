@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import textwrap
 from itertools import product
 
@@ -68,6 +69,13 @@ def dbeaver(plan):
     return "\n".join([rows[0], "-" * width + "+", *rows[1:]])
 
 
+def markdown_table(plan):
+    width = max(map(len, plan.splitlines()))
+    return "".join(
+        f"| {row:{width}} |\n" for row in ["QUERY PLAN", "-" * width, *plan.splitlines()]
+    )
+
+
 WRAPPERS = {
     "pgAdmin": lambda plan: as_csv(["QUERY PLAN", *grid_rows(plan)]),
     "pgAdmin without a header": lambda plan: as_csv(grid_rows(plan)),
@@ -88,6 +96,8 @@ WRAPPERS = {
     "data frame": lambda plan: (
         "," + as_csv(["QUERY PLAN", *grid_rows(plan)]).replace("\r\n", "\n0,")
     ),
+    "rows as JSON": lambda plan: json.dumps([{"QUERY PLAN": row} for row in grid_rows(plan)]),
+    "Markdown table": markdown_table,
     "double-spaced": lambda plan: plan.replace("\n", "\n\n"),
     "trailing spaces": lambda plan: plan.replace("\n", "   \n"),
 }
@@ -129,6 +139,21 @@ def test_wrapped_between_words_by_a_mail_program(shop):
 def test_several_plans_in_one_session(server, shop):
     script = "".join(f"EXPLAIN (FORMAT {name}) TABLE orders LIMIT 1;" for name in FORMATS * 2)
     assert [plan.root.node_type for plan in read(psql(server, shop, script))] == ["Limit"] * 8
+
+
+def test_keys_in_another_order(shop):
+    plan = explain(shop, "ANALYZE, FORMAT JSON", JOIN)
+    (pasted,) = read(f"Here it is: {json.dumps(json.loads(plan), sort_keys=True)} Thanks.")
+    assert contents(pasted) == contents(read(plan)[0])
+    assert pasted.execution_time > 0
+
+
+@pytest.mark.parametrize("border", [0, 1, 2])
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_literal_with_a_newline(server, shop, name, border):
+    query = "SELECT * FROM customers WHERE city = E'two\\n lines' ORDER BY 2, 1"
+    paste = psql(server, shop, f"\\pset border {border}\nEXPLAIN (FORMAT {name}) {query}")
+    assert read(paste)[0].root.plans[0].filter == "(city = 'two\n lines'::text)"
 
 
 def test_first_line_copied_without_its_margin(shop):

@@ -28,6 +28,13 @@ def test_the_databases_wording_is_used(db):
     assert any("Trawl through a" in line for line in narrate(db, EVERYTHING))
 
 
+def test_400_levels(db):
+    db.execute("CREATE TABLE t (a int)")
+    query = "SELECT * FROM (" * 400 + "TABLE t" + " LIMIT 9) s" * 400
+    for name in ("TEXT", "JSON", "YAML", "XML"):
+        assert "401. " in "".join(narrate(db, explain(db, f"FORMAT {name}", query))), name
+
+
 def test_no_plan(db):
     assert narrate(db, None) == []
     with pytest.raises(psycopg2.errors.InvalidTextRepresentation) as caught:

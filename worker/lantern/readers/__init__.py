@@ -50,7 +50,7 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
     text = _plain(text)
     if _LOG_ENTRY.search(text):
         return _read_log(StringIO(text), on_error)
-    return _read_paste(Excerpt.of(text))
+    return _read_paste(Excerpt.of(json.exported_rows(text) or text))
 
 
 def read_stream(stream: TextIO, on_error: OnError = fail) -> list[Plan]:

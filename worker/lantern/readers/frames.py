@@ -11,7 +11,7 @@ from lantern.readers.headings import FIGURES
 _BARS = "|│║"
 _HEADER = re.compile(r"""[ \t|│║"']*QUERY PLAN[ \t|│║"']*""", re.IGNORECASE)
 _SHEET_HEADER = re.compile(r'(?:[\w"#]{0,30}([,;\t]))?"?QUERY PLAN"?(?:([,;\t])|$)')
-_RULE = re.compile(r" *[-+|─-╿][-+=|:─-╿]{3,} *")
+_RULE = re.compile(r" *[-+|─-╿][-+=|:─-╿]{3,} *|\| :?-{3,}:? \|")
 _RECORD = re.compile(r"[-+─-╿]{1,2}\[ RECORD \d+ \][-+─-╿]*|\* Record \d+ *")
 _LABEL = re.compile(r"(?:[|│║] )?QUERY PLAN(?: {0,2}[|│║](?= *\S)| (?= *[^\s|│║]))")
 _UNALIGNED = "QUERY PLAN|"

@@ -10,7 +10,10 @@ from lantern.plan.tree import Node, Plan
 from lantern.readers import documents, limits
 from lantern.readers.excerpt import Excerpt
 
-START = re.compile(r'(?:\[\s*(?:"[A-Z ]{1,30}",\s*)?)?\{\s*"(?:Plan|Query Text|Node Type)"\s*:')
+# jsonb and other tools put the keys in an order of their own.
+_FIRST_KEYS = "Plan|Node Type|Query Text|JIT|Execution Time|Planning|Planning Time|Settings"
+_START = re.compile(rf'(?:\[\s*(?:"[A-Za-z ]{{1,30}}",\s*)?)?\{{\s*"(?:{_FIRST_KEYS})"\s*:')
+_EXPORTED_ROW = re.compile(r'"QUERY PLAN"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
 
 _DECODER = msgspec.json.Decoder(list[Plan] | Plan)
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]')
@@ -55,11 +58,19 @@ def _is_plain(plan: Plan) -> bool:
     return plan.execution_time is not None or not plan.analyzed  # Else it may have an older name.
 
 
+def exported_rows(text: str) -> str:
+    """The lines of a result that a tool saved as JSON, an object a row; "" if it is not that."""
+    try:
+        return "\n".join(msgspec.json.decode(row) for row in _EXPORTED_ROW.findall(text))
+    except msgspec.DecodeError:
+        return ""
+
+
 def read(text: Excerpt) -> list[Plan]:
     """Every document in the text, though it be wrapped, cut off or of an old version."""
     whole = "".join(text.lines)  # JSON needs no newlines, and a terminal may have added some.
     plans, end = [], 0
-    while start := START.search(whole, end):
+    while start := _START.search(whole, end):
         end, closers = _extent(whole, start.start())
         try:
             document = json.loads(

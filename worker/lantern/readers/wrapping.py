@@ -112,7 +112,9 @@ class _Screen:
         for index in range(start + 1, end):
             before, line = self.lines[index - 1], self.lines[index]
             in_quotes = balance.add(before).quote
-            if anywhere and self.is_full(index - 1):
+            if in_quotes and before.endswith("   "):  # Padded to a frame's edge.
+                pieces[-1:] = [pieces[-1].rstrip(" "), "\n", line]
+            elif anywhere and self.is_full(index - 1):
                 pieces.append(line)
             elif in_quotes and columns(before) + 1 + len(line.partition(" ")[0]) <= self.width:
                 pieces += ["\n", line]  # The literal has a newline of its own.
