@@ -7,19 +7,21 @@ from pathlib import Path
 
 import msgspec
 
+from lantern.quantities import digits
+
 _VALUE = re.compile(r"\$(\w+)\$")
 
 
 class Phrasebook(dict[str, str]):
     """Templates by dotted key. Filling is one pass, so a value is never taken for a template."""
 
-    def say(self, key: str, /, **values: object) -> str:
-        return self[key] % values
+    def say(self, phrase: str, /, **values: object) -> str:
+        return self[phrase] % values
 
     def count(self, key: str, number: float) -> str:
         """A number with its noun: `key` is the singular's phrase, and `key` + "s" the plural's."""
-        digits = f"{number:,.0f}"
-        return self[key if digits == "1" else key + "s"] % {"count": digits}
+        told = digits(number)
+        return self[key if told == "1" else key + "s"] % {"count": told}
 
     def series(self, items: Sequence[str], most: int = 12, joiner: str = "list.and") -> str:
         """The list "a, b and c", cut with a count when it has more than `most` items."""

@@ -1,6 +1,11 @@
 """Times, sizes and shares as a person would write them."""
 
 
+def digits(count: float) -> str:
+    whole = int(count + 0.5)
+    return str(whole) if whole < 1000 else f"{whole:,}"
+
+
 def duration(milliseconds: float) -> str:
     if milliseconds < 0.05:
         return "<0.1 ms"
@@ -29,7 +34,7 @@ def share(part: float, whole: float) -> str:
     percent = 100 * part / whole if whole else 0
     if percent < 0.95:
         return "<1%"
-    return ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
+    return ">99%" if 99 < percent < 100 else f"{int(percent + 0.5)}%"
 
 
 def in_words(quantity: str) -> str:

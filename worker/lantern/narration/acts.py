@@ -1,40 +1,42 @@
 """Lays a plan out as acts: which nodes are told together, in what order and under what heading."""
 
-from msgspec import Struct
+from typing import Final
 
 from lantern.narration.wording import Wording
 from lantern.plan.operators import JOINS, operator_of
 from lantern.plan.partitions import fold_alike
 from lantern.plan.tree import Node
 
-APPENDS = ("Append", "Merge Append")
+APPENDS: Final = ("Append", "Merge Append")
 # These have inputs to lay out in a special way, so they cannot be folded into their consumer.
-_STRUCTURAL = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
+_STRUCTURAL: Final = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
 # These give the rows that they were given, so that the input's name still fits afterwards.
-KEEP_ROWS = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize", "Memoize"})
+KEEP_ROWS: Final = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize", "Memoize"})
 
 
-class Block(Struct, eq=False):
+class Block:
     """Acts under a heading: a loop's body, a subquery, a recursion or parallel work."""
 
-    kind: str
-    node: Node  # The join, Gather or Recursive Union; or the subquery's top node.
-    depth: int
-    repeated: Node | None  # The top node of the innermost body that runs over and over.
+    def __init__(self, kind: str, node: Node, depth: int, repeated: Node | None) -> None:
+        self.kind = kind
+        self.node = node  # The join, Gather or Recursive Union; or the subquery's top node.
+        self.depth = depth
+        self.repeated = repeated  # The top node of the innermost body that runs over and over.
 
 
-class Act(Struct, eq=False):
+class Act:
     """What one step tells: a critical node, and the nodes that are folded into it."""
 
-    node: Node
-    auxiliaries: list[Node]  # In the order they run.
-    block: Block
-    number: int
-    opens: list[Block]
-    silent: list[Node]  # Nodes that only pass on its rows, or that its heading tells.
-    first: int = 0  # The number of the first act that feeds this one.
-    loop: Node | None = None  # The nested loop whose whole inner side this act is.
-    cache: Node | None = None  # That loop's Memoize.
+    def __init__(self, number: int, node: Node, auxiliaries: list[Node], block: Block) -> None:
+        self.number = number
+        self.node = node
+        self.auxiliaries = auxiliaries  # In the order they run.
+        self.block = block
+        self.opens: list[Block] = []
+        self.silent: list[Node] = []  # Nodes that only pass on its rows, or that a heading tells.
+        self.first = number  # The number of the first act that feeds this one.
+        self.loop: Node | None = None  # The nested loop whose whole inner side this act is.
+        self.cache: Node | None = None  # That loop's Memoize.
 
 
 class Layout:
@@ -173,8 +175,9 @@ class Layout:
         return self._lay_out(body, block)
 
     def _add(self, node: Node, auxiliaries: list[Node], block: Block) -> Act:
-        act = Act(node, auxiliaries, block, len(self.acts) + 1, self._opening, [])
-        self._opening = []
+        act = Act(len(self.acts) + 1, node, auxiliaries, block)
+        if self._opening:
+            act.opens, self._opening = self._opening, []
         self.acts.append(act)
         return act
 

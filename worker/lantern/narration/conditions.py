@@ -1,6 +1,7 @@
 """Conditions in English where that is exact, and quoted as SQL where it is not."""
 
 import re
+from typing import Final
 
 from lantern.narration.quoting import NUMBER_TYPES, Quoter, array_elements, without_implicit_casts
 from lantern.narration.subqueries import Subqueries
@@ -21,13 +22,13 @@ from lantern.plan.expression import (
 )
 from lantern.plan.expression_parser import parse
 
-_MOST_TERMS = 40
-_TEXT_TYPES = ("text", "bpchar", "name", "character varying", "citext")
-_TIME_TYPES = ("date", "timestamp without time zone", "timestamp with time zone")
-_MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_MOST_TERMS: Final = 40
+_TEXT_TYPES: Final = ("text", "bpchar", "name", "character varying", "citext")
+_TIME_TYPES: Final = ("date", "timestamp without time zone", "timestamp with time zone")
+_MIRRORED: Final = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A pattern can be put into words only if its one wildcard is % at an end, and nothing is escaped.
-_SIMPLE_PATTERN = re.compile(r"'(%?)([^%_\\]+)(%?)'")
-_PATTERN_KINDS = {("%", "%"): "contains", ("", "%"): "starts", ("%", ""): "ends"}
+_SIMPLE_PATTERN: Final = re.compile(r"'(%?)([^%_\\]+)(%?)'")
+_PATTERN_KINDS: Final = {("%", "%"): "contains", ("", "%"): "starts", ("%", ""): "ends"}
 
 
 class Conditions:
@@ -54,7 +55,7 @@ class Conditions:
         return series(equations, _MOST_TERMS), series(pairs, _MOST_TERMS)
 
     def _tell(self, condition: Expression) -> str:
-        if isinstance(condition, Symbol | SubqueryUse):
+        if isinstance(condition, (Symbol, SubqueryUse)):
             condition = self._subqueries.resolve(condition)
         match condition:
             case Operation(quantifier=""):
@@ -93,12 +94,11 @@ class Conditions:
     def _with_ranges(self, terms: list[Expression]) -> list[str]:
         """Tell a lower bound and the upper bound that follows it as one range."""
         told = []
-        skip = False
-        for term, following in zip(terms, [*terms[1:], None], strict=True):
-            bounds = None if skip or following is None else _range(term, following)
-            if not skip:
-                told.append(self._between(*bounds) if bounds else self._term(term))
-            skip = bounds is not None
+        index = 0
+        while index < len(terms):
+            bounds = _range(terms[index], terms[index + 1]) if index + 1 < len(terms) else None
+            told.append(self._between(*bounds) if bounds else self._term(terms[index]))
+            index += 2 if bounds else 1
         return told
 
     def _between(self, low: Operation, high: Operation) -> str:

@@ -1,5 +1,7 @@
 """How many rows a step gave: totals for measurements, and estimates worded as estimates."""
 
+from typing import Final
+
 from lantern.narration.acts import Act
 from lantern.narration.sentence import is_one_row
 from lantern.narration.telling import Telling
@@ -7,10 +9,10 @@ from lantern.phrasebook import Phrasebook
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.partitions import read_members
 from lantern.plan.tree import Node
-from lantern.quantities import in_words, share
+from lantern.quantities import digits, in_words, share
 
-_OUTLIER_SHARE = 0.5
-_FEWEST_FOR_OUTLIER = 4
+_OUTLIER_SHARE: Final = 0.5
+_FEWEST_FOR_OUTLIER: Final = 4
 
 
 def counted_node(act: Act) -> Node:
@@ -34,7 +36,7 @@ def amount(act: Act, telling: Telling) -> str:
     if act.node.members and act.loop is None:
         told = _with_outlier(told, act.node, telling)
     if estimated and telling.options.verbose:
-        expected = f"{(node.plan_rows or 0) * node.actual_loops:,.0f}"
+        expected = f"{(node.plan_rows or 0.0) * node.actual_loops:,.0f}"
         return telling.phrases.say("count.expected", amount=told, estimate=expected)
     return told
 
@@ -48,7 +50,7 @@ def _gives_groups(node: Node) -> bool:
 
 
 def _estimate(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
-    rows = node.plan_rows or 0
+    rows = node.plan_rows or 0.0
     told = phrases.count(unit, rows)
     if rows != 1 or not (is_one_row(node) or _is_constant(node)):
         told = phrases["count.about"] % {"amount": told}
@@ -65,7 +67,7 @@ def _expects_to_stop(node: Node) -> bool:
     """Does the planner expect the LIMIT above to cut the rows short?"""
     while node.parent is not None and node.parent.node_type != "Limit":
         node = node.parent
-    return node.parent is None or (node.parent.plan_rows or 0) < (node.plan_rows or 0)
+    return node.parent is None or (node.parent.plan_rows or 0.0) < (node.plan_rows or 0.0)
 
 
 def _is_constant(node: Node) -> bool:
@@ -73,20 +75,20 @@ def _is_constant(node: Node) -> bool:
 
 
 def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
-    rows, loops = node.rows or 0, node.actual_loops or 1
+    rows, loops = node.rows or 0.0, node.actual_loops or 1
     examined = _examined(node, act)
     body = act.block.repeated
     if body is None and node.duplicated and loops > 1 and not (rows % loops or examined % loops):
         each = _fraction(rows / loops, examined / loops, unit, phrases)
-        return phrases.say("count.in_each", amount=each, count=f"{loops:,.0f}")
+        return phrases.say("count.in_each", amount=each, count=digits(loops))
     if node.rounded and not rows:
-        return phrases.say("count.under", count=f"{loops:,.0f}")
+        return phrases.say("count.under", count=digits(loops))
     told = _fraction(rows, examined, unit, phrases)
     if node.rounded:
         told = phrases["count.about"] % {"amount": told}
     if body is not None and loops != body.actual_loops and not node.members:
         key = "count.one_run" if loops == 1 else "count.runs"
-        return phrases.say(key, amount=told, count=f"{loops:,.0f}")
+        return phrases.say(key, amount=told, count=digits(loops))
     return phrases["count.in_all"] % {"amount": told} if rows and _is_a_sum(node, act) else told
 
 
@@ -101,13 +103,13 @@ def _is_a_sum(node: Node, act: Act) -> bool:
 
 def _examined(node: Node, act: Act) -> float:
     if node.node_type == "Limit" and act.auxiliaries and act.auxiliaries[0].inputs:
-        return act.auxiliaries[0].inputs[0].rows or 0
-    return (node.rows or 0) + node.removed
+        return act.auxiliaries[0].inputs[0].rows or 0.0
+    return (node.rows or 0.0) + node.removed
 
 
 def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> str:
     if examined > rows:
-        kept = f"{rows:,.0f}" if rows else phrases["count.none_of"]
+        kept = digits(rows) if rows else phrases["count.none_of"]
         return phrases["count.part"] % {"count": kept, "whole": phrases.count(unit, examined)}
     return (
         phrases.count(unit, rows) if rows else phrases.say(unit + "s", count=phrases["count.none"])
@@ -116,8 +118,8 @@ def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> s
 
 def _with_outlier(told: str, folded: Node, telling: Telling) -> str:
     """Name the partition that gave most of the rows."""
-    top = max(folded.members, key=lambda member: member.rows or 0)
-    part, whole = top.rows or 0, folded.rows or 0
+    top = max(folded.members, key=lambda member: member.rows or 0.0)
+    part, whole = top.rows or 0.0, folded.rows or 0.0
     if not part or not top.relation_name or folded.rounded or len(read_members(folded)) == 1:
         return told
     table = telling.names.relation(top)

@@ -3,11 +3,12 @@
 from lantern.narration.acts import Act, Block
 from lantern.narration.operators.joins import title
 from lantern.narration.sentence import is_one_row
-from lantern.narration.telling import Telling, nodes_of
+from lantern.narration.telling import Telling
 from lantern.phrasebook import Phrasebook
 from lantern.plan.operators import operator_of
 from lantern.plan.timing import users_of
 from lantern.plan.tree import Node
+from lantern.quantities import digits
 from lantern.report import Heading
 
 
@@ -27,7 +28,7 @@ def _loop(join: Node, first: Act, telling: Telling) -> str:
     say, outer = telling.phrases.say, join.inputs[0]
     telling.operators_told[operator_of(join)] = join.node_type
     near = not telling.wording.classic and telling.follows(first, outer)
-    runs = join.inputs[1].actual_loops or 0
+    runs = join.inputs[1].actual_loops or 0.0
     if is_one_row(outer):
         key = "input.that" if near else "input.only"
     elif runs > 1 and runs == outer.rows:
@@ -36,7 +37,7 @@ def _loop(join: Node, first: Act, telling: Telling) -> str:
         key = "input.each_of_those" if near else "input.each"
     if telling.is_joined(outer):
         key = "input.each_joined_counted" if key == "input.each_counted" else "input.each_joined"
-    each = say(key, step=telling.step(outer), count=f"{runs:,.0f}")
+    each = say(key, step=telling.step(outer), count=digits(runs))
     return say("heading.loop", each=each, name=title(join, telling))
 
 
@@ -97,6 +98,5 @@ def _user(subplan: Node, telling: Telling) -> str:
     owner = subplan.parent or subplan
     users = [owner]
     if subplan.parent_relationship == "InitPlan":
-        users = users_of(subplan, list(owner.walk())) or users
-    numbers = [a.number for a in telling.layout.acts if any(n in users for n in nodes_of(a))]
-    return telling.phrases.say("input.step", number=min(numbers))
+        users = users_of(subplan, owner.walk()) or users
+    return telling.phrases.say("input.step", number=min([telling.number_of(n) for n in users]))

@@ -1,18 +1,17 @@
 """Tables, indexes and columns by the shortest names that are still unambiguous in a plan."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from typing import Final
 
 from lantern.narration.acts import Act, Layout
 from lantern.phrasebook import Phrasebook
 from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node, Plan
 
-_NEEDS_NO_QUOTES = re.compile(r"[a-z_][a-z0-9_$]*")
 # The convention that marks a column with its table's initials, as in l_orderkey or ss_item_sk.
-_INITIALS = re.compile(r"[a-z]{1,3}_")
-_MADE_UP_ALIASES = ("*", "ANY_subquery", "unnamed_subquery")
+_INITIALS: Final = re.compile(r"[a-z]{1,3}_")
+_MADE_UP_ALIASES: Final = ("*", "ANY_subquery", "unnamed_subquery")
 
 
 def is_named(scan: Node) -> bool:
@@ -26,7 +25,9 @@ class Names:
         self._quotes = plan.source == "pg"
         self._verbose = verbose
         self._scans = scans = [node for node in plan.nodes if node.alias]
-        self._readings = Counter([node.relation_name for node in scans])
+        self._readings: dict[str | None, int] = {}
+        for scan in scans:
+            self._readings[scan.relation_name] = self._readings.get(scan.relation_name, 0) + 1
         self._families = {
             node.alias: node.facts.parent.alias
             for node in scans
@@ -47,7 +48,7 @@ class Names:
         self.scanned = ""  # The alias of the one table that the current clause is about.
 
     def quote(self, name: str) -> str:
-        if not self._quotes or _NEEDS_NO_QUOTES.fullmatch(name):
+        if not self._quotes or (name.isidentifier() and name.isascii() and name.lower() == name):
             return name
         return '"' + name.replace('"', '""') + '"'
 
@@ -85,7 +86,7 @@ class Names:
         return [act.node.alias for act in feeding if act.node.relation_name == table] == [qualifier]
 
     def is_read_twice(self, node: Node) -> bool:
-        return self._readings[node.relation_name] > 1
+        return self._readings.get(node.relation_name, 0) > 1
 
     def short(self, node: Node) -> str:
         """What to call a scan's rows later on."""

@@ -1,6 +1,7 @@
 """Expressions as a person would write them in SQL: no cast noise, no needless parentheses."""
 
 import re
+from typing import Final
 
 from lantern.narration.names import Names
 from lantern.narration.subqueries import Subqueries
@@ -21,19 +22,22 @@ from lantern.plan.expression import (
     Tested,
 )
 
-NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
-MOST_ITEMS = 12
-SOME_WINDOW = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
-_LONGEST_LITERAL = 400
+NUMBER_TYPES: Final = frozenset(
+    {"smallint", "integer", "bigint", "numeric", "real", "double precision"}
+)
+MOST_ITEMS: Final = 12
+SOME_WINDOW: Final = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
+_LONGEST_LITERAL: Final = 400
 
 # The casts that the parser adds unasked to make an operator's operands alike.
-_IMPLICIT_CASTS = frozenset(
+_IMPLICIT_CASTS: Final = frozenset(
     {"text", "bpchar", "character varying", "name", "text[]", "numeric", "double precision"}
 )
-_NUMBER = re.compile(r"'-?\d+(?:\.\d+)?'")
-_ARRAY_ELEMENT = re.compile(r'"((?:[^"\\]|\\.)*)"|([^,"{}]+)', re.DOTALL)
-_FLAT_ARRAY = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}', re.DOTALL)
-_SPELLINGS = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
+_NUMBER: Final = re.compile(r"'-?\d+(?:\.\d+)?'")
+_ARRAY_ELEMENT: Final = re.compile(r'"((?:[^"\\]|\\.)*)"|([^,"{}]+)', re.DOTALL)
+_ESCAPED: Final = re.compile(r"\\(.)", re.DOTALL)
+_FLAT_ARRAY: Final = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}', re.DOTALL)
+_SPELLINGS: Final = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 
 # How tightly things bind. Operators that are not listed always get parentheses inside another.
 _LOOSE, _JUNCTION, _COMPARISON, _OTHER, _SUM, _PRODUCT, _TIGHT = range(7)
@@ -54,7 +58,7 @@ def array_elements(array: Literal) -> list[Literal] | None:
         return None
     elements = []
     for quoted, bare in _ARRAY_ELEMENT.findall(value):
-        text = bare or re.sub(r"\\(.)", r"\1", quoted, flags=re.DOTALL)
+        text = bare or (_ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted)
         spelled = bare if bare == "NULL" else "'" + text.replace("'", "''") + "'"
         elements.append(Literal(spelled, array.type[:-2]))
     return elements
@@ -83,7 +87,7 @@ class Quoter:
 
     def value(self, expression: Expression, within: int = _LOOSE) -> str:
         """An expression that stands in a sentence, where a subquery's name needs no brackets."""
-        if not isinstance(expression, Column | Literal):
+        if not isinstance(expression, (Column, Literal)):
             resolved = self._subqueries.resolve(without_implicit_casts(expression))
             if isinstance(resolved, SubqueryUse):
                 return self._subqueries.value(resolved)

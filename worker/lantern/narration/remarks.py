@@ -1,5 +1,7 @@
 """Short sentences after a step's count: partitions that stood out, names, pages and columns."""
 
+from typing import Final
+
 from lantern.narration.acts import APPENDS
 from lantern.narration.sentence import Sentence
 from lantern.narration.telling import Telling
@@ -8,8 +10,8 @@ from lantern.plan.tree import Node
 from lantern.quantities import in_words, share
 from lantern.report import Step
 
-_FEWEST_FOR_OUTLIER = 4
-_NOTICEABLE_MILLISECONDS = 1
+_FEWEST_FOR_OUTLIER: Final = 4
+_NOTICEABLE_MILLISECONDS: Final = 1
 
 
 def remarks(s: Sentence, nodes: list[Node]) -> str:
@@ -76,8 +78,8 @@ def _unread(folded: Node, s: Sentence) -> str:
 
 def _slowest(folded: Node, s: Sentence) -> str:
     read = read_members(folded)
-    slowest = max(read, key=lambda member: member.time or 0)
-    time, total = slowest.time or 0, sum(member.time or 0 for member in read)
+    slowest = max(read, key=lambda member: member.time or 0.0)
+    time, total = slowest.time or 0.0, sum(member.time or 0.0 for member in read)
     if len(read) < _FEWEST_FOR_OUTLIER or time < max(total / 2, _NOTICEABLE_MILLISECONDS):
         return ""
     table = s.names.relation(slowest)

@@ -1,6 +1,7 @@
 """Finds the step that each mention of a subplan means, however the server's version spells it."""
 
 import re
+from typing import Final
 
 from lantern.narration.acts import Layout
 from lantern.phrasebook import Phrasebook
@@ -9,7 +10,7 @@ from lantern.plan.expression_parser import parse
 from lantern.plan.facts import Subquery
 from lantern.plan.tree import Node
 
-_PARAMETER = re.compile(r"\$\d+")
+_PARAMETER: Final = re.compile(r"\$\d+")
 
 
 class Subqueries:

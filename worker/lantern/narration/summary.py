@@ -1,17 +1,19 @@
 """What is said of a plan as a whole: the opening verdict and the closing notes."""
 
+from typing import Final
+
 from lantern.narration.headings import times
 from lantern.narration.operators import joins
 from lantern.narration.telling import Telling
 from lantern.plan.operators import JOINS, operator_of
 from lantern.plan.tree import Trigger
-from lantern.quantities import duration, in_words, share
+from lantern.quantities import digits, duration, in_words, share
 from lantern.report import Step
 
 # A step is named in the verdict when it took most of a run that was long enough to time.
-_DOMINANT_SHARE = 0.6
-_NOTICEABLE_MILLISECONDS = 1
-_MOST_TRIGGERS = 6
+_DOMINANT_SHARE: Final = 0.6
+_NOTICEABLE_MILLISECONDS: Final = 1
+_MOST_TRIGGERS: Final = 6
 
 
 def summary(telling: Telling, steps: list[Step]) -> str:
@@ -70,15 +72,15 @@ def _where_time_went(telling: Telling, steps: list[Step]) -> str:
     total = plan.execution_time
     if total is None or total < _NOTICEABLE_MILLISECONDS or steps[0].time is None:
         return ""
-    hottest = max(steps, key=lambda step: step.time or 0)
-    in_triggers = sum(trigger.time or 0 for trigger in plan.triggers)
+    hottest = max(steps, key=lambda step: step.time or 0.0)
+    in_triggers = sum(trigger.time or 0.0 for trigger in plan.triggers)
     if total >= in_triggers >= _DOMINANT_SHARE * total:
         return say("summary.triggers", share=_share(in_triggers, total))
-    if (plan.other_time or 0) >= _DOMINANT_SHARE * total:
-        return say("summary.outside", share=_share(plan.other_time or 0, total))
-    if len(steps) == 1 or (hottest.time or 0) < _DOMINANT_SHARE * total:
+    if (plan.other_time or 0.0) >= _DOMINANT_SHARE * total:
+        return say("summary.outside", share=_share(plan.other_time or 0.0, total))
+    if len(steps) == 1 or (hottest.time or 0.0) < _DOMINANT_SHARE * total:
         return ""
-    part = _share(hottest.time or 0, total)
+    part = _share(hottest.time or 0.0, total)
     return say("summary.hottest", share=part, number=hottest.number, gist=_gist(hottest, telling))
 
 
@@ -96,15 +98,15 @@ def _gist(step: Step, telling: Telling) -> str:
         key = "summary.partitions" if node.facts else "summary.tables"
         return say(key, count=f"{read:,}", table=telling.names.short(node))
     if node.relation_name:
-        loops = node.actual_loops or 0
+        loops = node.actual_loops or 0.0
         repeated = (act.loop or act.block.repeated) and loops > 1
         key = "summary.rereading" if repeated else "summary.reading"
         if repeated and node.node_type != "Seq Scan":
             key = "summary.searching"
-        return say(key, table=telling.names.relation(node), count=f"{loops:,.0f}")
+        return say(key, table=telling.names.relation(node), count=digits(loops))
     if node.node_type in JOINS:
         return say("summary.operator", operator=joins.title(node, telling))
-    busiest = max(step.nodes, key=lambda member: member.own_time or 0)
+    busiest = max(step.nodes, key=lambda member: member.own_time or 0.0)
     return say("summary.operator", operator=telling.wording.title(operator_of(busiest)))
 
 
@@ -112,7 +114,7 @@ def _triggers(telling: Telling) -> list[str]:
     triggers = list(telling.plan.triggers)
     if len(triggers) <= _MOST_TRIGGERS:
         return [_trigger(trigger, telling) for trigger in triggers]
-    triggers.sort(key=lambda trigger: -(trigger.time or 0))
+    triggers.sort(key=lambda trigger: -(trigger.time or 0.0))
     shown = [_trigger(trigger, telling) for trigger in triggers[: _MOST_TRIGGERS - 1]]
     return [*shown, telling.phrases.say("note.more_triggers", count=len(triggers) - len(shown))]
 
@@ -125,5 +127,5 @@ def _trigger(trigger: Trigger, telling: Telling) -> str:
         name=quote(trigger.constraint_name or trigger.trigger_name or ""),
         table=say("note.table", name=quote(trigger.relation)) if trigger.relation else "",
         runs=times(trigger.calls, telling.phrases),
-        time=say("note.time", time=in_words(duration(trigger.time or 0))) if timed else "",
+        time=say("note.time", time=in_words(duration(trigger.time or 0.0))) if timed else "",
     )

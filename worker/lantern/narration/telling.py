@@ -1,5 +1,7 @@
 """What all the sentences of one narration share."""
 
+from typing import Final
+
 from lantern.narration.acts import Act, Layout
 from lantern.narration.conditions import Conditions
 from lantern.narration.names import Names, is_named
@@ -12,7 +14,7 @@ from lantern.plan.tree import Node, Plan
 from lantern.report import Options
 
 # Joins that return columns from only one side, and which side that is.
-_FILTERING_JOINS = {"Semi": 0, "Anti": 0, "Right Semi": 1, "Right Anti": 1}
+_FILTERING_JOINS: Final = {"Semi": 0, "Anti": 0, "Right Semi": 1, "Right Anti": 1}
 
 
 class Telling:
@@ -29,12 +31,19 @@ class Telling:
         self.conditions = conditions(self.quoter, self.subqueries, phrases)
         self.operators_told: dict[str, str] = {}  # The store's names, with EXPLAIN's.
         self.turns: dict[str, int] = {}  # How often each operator's descriptions have been used.
+        self._numbers: dict[Node, int] = {}
         self.identifiers = self._identifiers() if wording.classic else {}
 
     def step(self, node: Node) -> str:
         """The name of the step that gives a node's rows: "step 2", or the paper's T1."""
         act = self.layout.source[node]
         return self.identifiers.get(act) or self.phrases["input.step"] % {"number": act.number}
+
+    def number_of(self, node: Node) -> int:
+        """The step that tells one of the plan's own nodes."""
+        if not self._numbers:
+            self._numbers = {told: a.number for a in self.layout.acts for told in nodes_of(a)}
+        return self._numbers[node]
 
     def is_joined(self, node: Node) -> bool:
         """Is this a loop that has no step of its own, so that its last step stands for it?"""

@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Final
 
 from msgspec.structs import replace
 
@@ -9,11 +10,11 @@ from lantern.phrasebook import Phrasebook, compile_template, load_phrases
 from lantern.poem.store import Operator, Store, builtin_operators
 from lantern.poem.template import PLACEHOLDER, complete
 
-_FOLDER = Path(__file__).parent / "phrases"
+_FOLDER: Final = Path(__file__).parent / "phrases"
 
 # Placeholders that tell the same fact as another, in other words.
-_SAME_FACT = {"each1": "R1", "each2": "R2", "match": "cond"}
-_FACTS = ("R2", "R1", "index", "cond", "keys", "values")
+_SAME_FACT: Final = {"each1": "R1", "each2": "R2", "match": "cond"}
+_FACTS: Final[tuple[str, ...]] = ("R2", "R1", "index", "cond", "keys", "values")
 
 
 @cache

@@ -1,16 +1,18 @@
 """Finds the nodes that may not have been read to the end, so that nobody says "all" of them."""
 
+from typing import Final
+
 from lantern.plan.showplan import Operation
 from lantern.plan.tree import Node, Plan
 
 # The reasons, as `Node.stops_early` holds them.
-LIMIT = "limit"  # Enough rows were found.
-MATCH = "match"  # One match, or the lack of any, settled the question.
-MERGE = "merge"  # The other side of a merge join ran out.
+LIMIT: Final = "limit"  # Enough rows were found.
+MATCH: Final = "match"  # One match, or the lack of any, settled the question.
+MERGE: Final = "merge"  # The other side of a merge join ran out.
 
-_READ_EVERYTHING = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
-_KEEP_OUTER = ("Left", "Full", "Anti")
-_KEEP_INNER = ("Right", "Full", "Right Anti")
+_READ_EVERYTHING: Final = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
+_KEEP_OUTER: Final = ("Left", "Full", "Anti")
+_KEEP_INNER: Final = ("Right", "Full", "Right Anti")
 
 
 def mark_early_stops(plan: Plan) -> None:
@@ -100,7 +102,7 @@ def _may_be_reached(limit: Node) -> bool:
     count = limit.facts.limit
     if count is None:
         return False
-    fell_short = limit.actual_loops == 1 and count.isdigit() and (limit.rows or 0) < int(count)
+    fell_short = limit.actual_loops == 1 and count.isdigit() and (limit.rows or 0.0) < int(count)
     return not fell_short
 
 

@@ -1,6 +1,7 @@
 """Reads EXPLAIN's fully parenthesised expressions, which SQL parsers reject or rewrite."""
 
 import re
+from typing import Final
 
 from lantern.plan.expression import (
     Call,
@@ -19,15 +20,15 @@ from lantern.plan.expression import (
 )
 
 # Deeper expressions are repeated as they are, which keeps every walk over the tree shallow.
-MAX_DEPTH = 100
+MAX_DEPTH: Final = 100
 
-_WORD = r'(?:[^\W\d][\w$]*|"[^"]*(?:""[^"]*)*")'
-_UNIT = "(?:year|month|day|hour|minute|second)"
-_TYPE = (
+_WORD: Final = r'(?:[^\W\d][\w$]*|"[^"]*(?:""[^"]*)*")'
+_UNIT: Final = "(?:year|month|day|hour|minute|second)"
+_TYPE: Final = (
     rf"{_WORD}(?:\.{_WORD})?(?: varying| precision| {_UNIT}(?: to {_UNIT})?)?"
     r"(?:\(\d+(?:,-?\d+)?\))?(?: with(?:out)? time zone)?(?:\[\])*"
 )
-_TOKEN = re.compile(
+_TOKEN: Final = re.compile(
     r" ?([(),\[\]]"
     r"|[BENX]?'[^']*(?:''[^']*)*'"
     r"|(?:alternatives: SubPlan \d+ or )?(?:hashed |rescan )?(?:Sub|Init)Plan \w+"
@@ -36,24 +37,42 @@ _TOKEN = re.compile(
     r"|\d[\w.]*(?:(?<=[eE])[-+]\d+)?|\$\d+"
     r"|[-+*/<>=~!@#%^&|`?]+|\S)"
 )
-_PLAIN_COLUMN = re.compile(r"([a-z_][a-z0-9_]*)\.([a-z_][a-z0-9_]*)")
-_QUALIFIED = re.compile(rf"({_WORD})\.({_WORD})")
-_OPERATOR_CHARACTERS = frozenset("-+*/<>=~!@#%^&|`?")
-_KEYWORDS = frozenset(
+_PLAIN_COLUMN: Final = re.compile(r"([a-z_][a-z0-9_]*)\.([a-z_][a-z0-9_]*)")
+_QUALIFIED: Final = re.compile(rf"({_WORD})\.({_WORD})")
+_OPERATOR_CHARACTERS: Final = frozenset("-+*/<>=~!@#%^&|`?")
+_KEYWORDS: Final = frozenset(
     "AND OR NOT IS ANY ALL IN LIKE BETWEEN ESCAPE DISTINCT FROM FOR WHEN THEN ELSE FILTER WHERE"  # noqa: SIM905
     " OVER WITHIN GROUP ORDER PARTITION BY ASC DESC NULLS FIRST LAST USING COLLATE AT TIME ZONE"
     " PARTIAL AS ON VARIADIC BOTH LEADING TRAILING PLACING SIMILAR TO TRUE FALSE UNKNOWN".split()
 )
-_CLOSERS = {")": "(", "]": "[", "END": "E"}  # By the last character of the opener.
-_TESTED = ("NULL", "TRUE", "FALSE", "UNKNOWN")
+_CLOSERS: Final = {")": "(", "]": "[", "END": "E"}  # By the last character of the opener.
+_TESTED: Final = ("NULL", "TRUE", "FALSE", "UNKNOWN")
+
+# Join conditions and keys recur from plan to plan. Text that holds a user's literal is never kept.
+_KNOWN: Final[dict[str, Expression]] = {}
+_MOST_KNOWN: Final = 4096
+_LONGEST_KNOWN: Final = 200
+_LITERAL: Final = re.compile(r"'|\b\d")
 
 Items = list[Expression | str]
 
 
 def parse(text: str) -> Expression:
-    """Never fails: text that is cut off or nested too deeply becomes one Symbol."""
-    if plain := _PLAIN_COLUMN.fullmatch(text):
-        return Column(plain[1], plain[2])
+    """Never fails: text that is cut off or nested too deeply becomes one Symbol.
+
+    The tree may be shared with other callers, so it must not be changed.
+    """
+    expression = _KNOWN.get(text)
+    if expression is None:
+        expression = _parse(text)
+        if len(text) <= _LONGEST_KNOWN and not _LITERAL.search(text):
+            if len(_KNOWN) >= _MOST_KNOWN:
+                _KNOWN.clear()
+            _KNOWN[text] = expression
+    return expression
+
+
+def _parse(text: str) -> Expression:
     items: Items = []
     open_groups: list[tuple[str, Items]] = []
     chained = 0

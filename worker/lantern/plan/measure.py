@@ -1,16 +1,18 @@
 """Links a plan's nodes and works out what EXPLAIN leaves to the reader: totals and processes."""
 
+from typing import Final
+
 from lantern.plan.early_stop import mark_early_stops
 from lantern.plan.operators import JOINS
 from lantern.plan.timing import share_out_time
 from lantern.plan.tree import Node, Plan
 
-_SUBPLANS = ("InitPlan", "SubPlan")
+_SUBPLANS: Final = ("InitPlan", "SubPlan")
 
 
 def measure(plan: Plan) -> None:
     """Fill in the derived fields of the plan and its nodes."""
-    plan.nodes = nodes = list(plan.root.walk())
+    plan.nodes = nodes = plan.root.walk()
     for node in nodes:
         if node.plans:
             _link(node)
@@ -37,10 +39,10 @@ def _count(node: Node, loops: float) -> None:
         node.rows = facts.rows
         node.removed = facts.removed_by_filter
     elif node.showplan:  # SQL Server gives exact totals, which its reader has divided.
-        node.rows = round((node.actual_rows or 0) * loops)
+        node.rows = round((node.actual_rows or 0.0) * loops)
         node.removed = round(node.rows_removed_by_filter * loops)
     else:
-        node.rows = (node.actual_rows or 0) * loops
+        node.rows = (node.actual_rows or 0.0) * loops
         node.removed = node.rows_removed_by_filter * loops
         node.rounded = loops > 1
 
@@ -71,5 +73,5 @@ def _processes(gather: Node) -> int:
         return 1
     if gather.workers_launched is None or not gather.actual_loops or not gather.inputs:
         return (gather.workers_planned or 0) + 1
-    loops = round((gather.inputs[0].actual_loops or 0) / gather.actual_loops)
+    loops = round((gather.inputs[0].actual_loops or 0.0) / gather.actual_loops)
     return max(1, min(gather.workers_launched + 1, max(loops, gather.workers_launched)))

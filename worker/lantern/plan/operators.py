@@ -1,11 +1,16 @@
 """Which operator of the POEM store a node is."""
 
 from functools import lru_cache
+from typing import Final
 
 from lantern.plan.tree import Node
 
-JOINS = frozenset({"Nested Loop", "Hash Join", "Merge Join"})
-_AGGREGATES = {"Sorted": "groupaggregate", "Hashed": "hashaggregate", "Mixed": "mixedaggregate"}
+JOINS: Final = frozenset({"Nested Loop", "Hash Join", "Merge Join"})
+_AGGREGATES: Final = {
+    "Sorted": "groupaggregate",
+    "Hashed": "hashaggregate",
+    "Mixed": "mixedaggregate",
+}
 
 
 @lru_cache(maxsize=1024)
@@ -16,6 +21,12 @@ def operator_name(spelling: str) -> str:
 
 def operator_of(node: Node) -> str:
     """The name that EXPLAIN's text format gives the node, as a key of the store."""
+    if not node.operator:
+        node.operator = _operator(node)
+    return node.operator
+
+
+def _operator(node: Node) -> str:
     if node.strategy:
         if node.node_type == "Aggregate":
             return _AGGREGATES.get(node.strategy, "aggregate")

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from typing import Final
 
 from msgspec.structs import replace
 
 from lantern.plan.tree import Node
 
-_NUMBERED_ALIAS = re.compile(r"(.+)_\d+", re.DOTALL)
+_NUMBERED_ALIAS: Final = re.compile(r"(.+)_\d+", re.DOTALL)
 
 
 def fold_alike(inputs: Sequence[Node]) -> list[Node]:
@@ -81,10 +82,10 @@ def _merge(nodes: Sequence[Node]) -> Node:
     for child in merged.inputs:
         child.parent = merged
     if first.plan_rows is not None:
-        merged.plan_rows = sum(node.plan_rows or 0 for node in nodes)
+        merged.plan_rows = sum(node.plan_rows or 0.0 for node in nodes)
     if first.actual_loops is not None:
-        merged.actual_loops = max(node.actual_loops or 0 for node in nodes)
-        merged.rows = sum(node.rows or 0 for node in nodes)
+        merged.actual_loops = max(node.actual_loops or 0.0 for node in nodes)
+        merged.rows = sum(node.rows or 0.0 for node in nodes)
         merged.removed = sum(node.removed for node in nodes)
         merged.rounded = any(node.rounded for node in nodes)
     return merged

@@ -1,8 +1,11 @@
 """Shares the elapsed time out among the nodes, so that none is negative and all of it adds up."""
 
 import re
+from typing import Final
 
 from lantern.plan.tree import Node, Plan
+
+_MENTION: Final = re.compile(r"\$\d+|InitPlan \w+")
 
 
 def share_out_time(plan: Plan) -> None:
@@ -24,8 +27,8 @@ def _elapsed(node: Node) -> float:
     if node.facts is not None and node.facts.time is not None:
         return node.facts.time / node.processes
     if node.showplan:  # Whole milliseconds, which its reader has divided.
-        return round((node.actual_total_time or 0) * (node.actual_loops or 0))
-    return max(0.0, (node.actual_total_time or 0) * (node.actual_loops or 0)) / node.processes
+        return round((node.actual_total_time or 0.0) * (node.actual_loops or 0.0))
+    return max(0.0, (node.actual_total_time or 0.0) * (node.actual_loops or 0.0)) / node.processes
 
 
 def _divide(top: Node, time: float) -> list[Node]:
@@ -54,13 +57,13 @@ def _divide(top: Node, time: float) -> list[Node]:
 def _squeeze(children: list[Node], available: float) -> None:
     """Rounding can make the parts exceed the whole. Take the excess from the rounded ones."""
     exact = [child for child in children if not child.rounded]
-    exact_time = sum(child.time or 0 for child in exact)
+    exact_time = sum(child.time or 0.0 for child in exact)
     if exact_time <= available:
         children = [child for child in children if child.rounded]
         available -= exact_time
-    claimed = sum(child.time or 0 for child in children)
+    claimed = sum(child.time or 0.0 for child in children)
     for child in children:
-        child.time = (child.time or 0) * available / claimed if claimed else 0.0
+        child.time = (child.time or 0.0) * available / claimed if claimed else 0.0
 
 
 def _reclaim(init_plan: Node, plan: Plan) -> float:
@@ -75,16 +78,16 @@ def _reclaim(init_plan: Node, plan: Plan) -> float:
     missing = _take(missing, users)
     if init_plan.node_type == "ModifyTable":
         # A writing CTE is run to its end after the main plan has finished.
-        late = min(missing, plan.other_time or 0)
-        plan.other_time = (plan.other_time or 0) - late
+        late = min(missing, plan.other_time or 0.0)
+        plan.other_time = (plan.other_time or 0.0) - late
         missing -= late
     return wanted - _take(missing, hosts)
 
 
 def _take(missing: float, hosts: list[Node]) -> float:
-    for host in sorted(hosts, key=lambda node: -(node.own_time or 0)):
-        taken = min(missing, host.own_time or 0)
-        host.own_time = (host.own_time or 0) - taken
+    for host in sorted(hosts, key=lambda node: -(node.own_time or 0.0)):
+        taken = min(missing, host.own_time or 0.0)
+        host.own_time = (host.own_time or 0.0) - taken
         missing -= taken
     return missing
 
@@ -94,9 +97,13 @@ def users_of(init_plan: Node, candidates: list[Node]) -> list[Node]:
     name = init_plan.subplan_name or ""
     if init_plan.is_cte:
         return [n for n in candidates if n.cte_name == name[4:] and n.node_type == "CTE Scan"]
-    spellings = re.findall(r"\$\d+", name) or [name]
-    use = re.compile("|".join(rf"{re.escape(spelling)}\b" for spelling in spellings))
-    return [n for n in candidates if use.search(" ".join([*n.conditions(), *n.output]))]
+    spellings = set(_MENTION.findall(name))
+    return [node for node in candidates if _mentions(node, spellings)]
+
+
+def _mentions(node: Node, spellings: set[str]) -> bool:
+    text = " ".join([*node.conditions(), *node.output])
+    return ("$" in text or "InitPlan" in text) and not spellings.isdisjoint(_MENTION.findall(text))
 
 
 def _gather_above(node: Node) -> Node:

@@ -1,6 +1,5 @@
 """The plan tree. Readers of every format and engine fill it under EXPLAIN's own key names."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct, field
@@ -147,6 +146,7 @@ class Node(Record):
     showplan: Operation | None = None  # Given by the reader of SQL Server's plans.
 
     # Worked out by `lantern.plan.measure`. Counts are totals over all loops and processes.
+    operator: str = ""  # Read it through `operator_of`.
     parent: "Node | None" = None
     inputs: tuple["Node", ...] = ()  # Outer first, without the subplans.
     subplans: tuple["Node", ...] = ()  # InitPlans, CTEs and SubPlans.
@@ -179,13 +179,15 @@ class Node(Record):
         nodes = self.members or (self,)
         return [*nodes, *(worker for node in nodes for worker in node.workers)]
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> list["Node"]:
         """This node and all below it, in the order EXPLAIN prints them."""
-        pending = [self]
+        nodes, pending = [], [self]
         while pending:
             node = pending.pop()
-            yield node
-            pending += node.plans[::-1]
+            nodes.append(node)
+            if node.plans:
+                pending += node.plans[::-1]
+        return nodes
 
 
 class Trigger(Record):

@@ -1,23 +1,24 @@
 """The last touches that make a PostgreSQL plan the same from every format and version."""
 
 import re
+from typing import Final
 
 from lantern.errors import LanternError
 from lantern.plan.tree import Node, Plan
 from lantern.readers import limits
 
-_MEMBERS = {"Append", "Merge Append", "BitmapAnd", "BitmapOr"}
-_UNARY = """Aggregate, BitmapAnd, BitmapOr, Bitmap Heap Scan, Gather, Gather Merge, Group, Hash,
+_MEMBERS: Final = {"Append", "Merge Append", "BitmapAnd", "BitmapOr"}
+_UNARY: Final = """Aggregate, BitmapAnd, BitmapOr, Bitmap Heap Scan, Gather, Gather Merge, Group, Hash,
     Incremental Sort, Limit, LockRows, Materialize, Memoize, ModifyTable, ProjectSet, SetOp, Sort,
     Subquery Scan, Unique, WindowAgg"""
-_FEWEST_INPUTS = {
+_FEWEST_INPUTS: Final = {
     **{name.strip(): 1 for name in _UNARY.split(",")},
     **dict.fromkeys(("Nested Loop", "Hash Join", "Merge Join", "Recursive Union"), 2),
     **dict.fromkeys(("BitmapAnd", "BitmapOr"), 2),
 }
-_SUBPLANS = ("InitPlan", "SubPlan")
-_REFERENCE = re.compile(r"""'[^']*'|"[^"]*"|(SubPlan \d+)""")
-_LARGEST = 1e120  # The planner stops at 1e100 rows; products of these must stay finite.
+_SUBPLANS: Final = ("InitPlan", "SubPlan")
+_REFERENCE: Final = re.compile(r"""'[^']*'|"[^"]*"|(SubPlan \d+)""")
+_LARGEST: Final = 1e120  # The planner stops at 1e100 rows; products of these must stay finite.
 
 
 def complete(plan: Plan) -> Plan:
@@ -103,10 +104,10 @@ def _lacks_members(node: Node) -> bool:
     if not members:
         return True
     if node.actual_loops:  # Each average may be off by half a row.
-        most = sum(((it.actual_rows or 0) + 0.5) * (it.actual_loops or 0) for it in members)
-        return most < ((node.actual_rows or 0) - 0.5) * node.actual_loops
-    expected = sum((member.plan_rows or 0) + 1 for member in members)
-    return not node.parallel_aware and expected < (node.plan_rows or 0)
+        most = sum(((it.actual_rows or 0.0) + 0.5) * (it.actual_loops or 0.0) for it in members)
+        return most < ((node.actual_rows or 0.0) - 0.5) * node.actual_loops
+    expected = sum((member.plan_rows or 0.0) + 1 for member in members)
+    return not node.parallel_aware and expected < (node.plan_rows or 0.0)
 
 
 def _lacks_subplans(plan: Plan) -> bool:

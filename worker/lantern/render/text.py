@@ -1,18 +1,19 @@
 """A report as lines of plain text."""
 
 from pathlib import Path
+from typing import Final
 
 from lantern.phrasebook import load_phrases
 from lantern.quantities import duration, share
 from lantern.render.wrapping import columns, visible, wrap
 from lantern.report import Report
 
-PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
+PHRASES: Final = load_phrases(Path(__file__).with_name("phrases.yaml"))
 
-_INDENT = "   "
-_DEEPEST = 8  # Deeper blocks stay at this margin, which leaves room for their text.
-_TIME_COLUMNS = 17
-_VISIBLE_SHARE = 0.02
+_INDENT: Final = "   "
+_DEEPEST: Final = 8  # Deeper blocks stay at this margin, which leaves room for their text.
+_TIME_COLUMNS: Final = 17
+_VISIBLE_SHARE: Final = 0.02
 
 
 def lines(report: Report, width: int) -> list[str]:
@@ -34,7 +35,7 @@ def lines(report: Report, width: int) -> list[str]:
 
 def outside(report: Report) -> str | None:
     """What to call the time that belongs to no step, if there is enough of it to show."""
-    total = (report.other_time or 0) + sum(step.time or 0 for step in report.steps)
+    total = (report.other_time or 0.0) + sum(step.time or 0.0 for step in report.steps)
     if not report.other_time or report.other_time < _VISIBLE_SHARE * total:
         return None
     return PHRASES["outside_triggers" if report.plan.triggers else "outside"]
@@ -43,7 +44,9 @@ def outside(report: Report) -> str | None:
 def _steps(report: Report, width: int) -> list[str]:
     timed = report.other_time is not None
     total = (
-        (report.other_time or 0) + sum([step.time or 0 for step in report.steps]) if timed else 0
+        (report.other_time or 0.0) + sum([step.time or 0.0 for step in report.steps])
+        if timed
+        else 0.0
     )
     room = max(width - _TIME_COLUMNS, 1) if timed and width else width
     told = [_beside(PHRASES["title"], PHRASES["time"], PHRASES["share"], room)] if timed else []
@@ -60,7 +63,7 @@ def _steps(report: Report, width: int) -> list[str]:
         told += paragraph
     if timed and (text := outside(report)):
         paragraph = wrap(text, room, _INDENT, _INDENT)
-        told += [_timed(paragraph[0], report.other_time or 0, total, room), *paragraph[1:]]
+        told += [_timed(paragraph[0], report.other_time or 0.0, total, room), *paragraph[1:]]
     return told
 
 
@@ -69,7 +72,7 @@ def _timed(line: str, time: float, total: float, room: int) -> str:
 
 
 def _beside(line: str, time: str, part: str, room: int) -> str:
-    return f"{line}{' ' * (room - columns(line))}{time:>10}{part:>7}"
+    return line + " " * (room - columns(line)) + time.rjust(10) + part.rjust(7)
 
 
 def _findings(report: Report, width: int) -> list[str]:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from typing import Final
 
 # Control characters, and the ones that reorder or hide the text around them.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_NARROWEST = 10
+_UNSAFE: Final = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_NARROWEST: Final = 10
 
 
 def visible(text: str) -> str:

@@ -1,6 +1,7 @@
 """Operators that compute over many rows: aggregates, groups and windows."""
 
 import re
+from typing import Final
 
 from lantern.narration.operators.ordering import is_sorted_for
 from lantern.narration.quoting import SOME_WINDOW
@@ -10,10 +11,10 @@ from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 from lantern.quantities import size
 
-_CALL = re.compile(r'[\w"]\(')
+_CALL: Final = re.compile(r'[\w"]\(')
 # Past these, a list of computed values hides the step instead of explaining it.
-_MOST_VALUES = 4
-_MOST_CHARACTERS = 240
+_MOST_VALUES: Final = 4
+_MOST_CHARACTERS: Final = 240
 
 
 def aggregate(node: Node, s: Sentence) -> None:

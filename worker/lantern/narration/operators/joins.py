@@ -1,17 +1,20 @@
 """Joins, and the operators that prepare their inner sides."""
 
+from typing import Final
+
 from lantern.narration.sentence import Sentence, is_one_row
 from lantern.narration.telling import Telling
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
+from lantern.quantities import digits
 
-_LOOKUPS = ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")
+_LOOKUPS: Final = ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")
 _MERGE_VARIANTS: dict[tuple[bool, ...], str] = {
     (True, True): "sorted",
     (True, False): "outer_sorted",
     (False, True): "inner_sorted",
 }
-_KEPT_SIDE = {"Left": 0, "Semi": 0, "Anti": 0, "Right": 1, "Right Semi": 1, "Right Anti": 1}
+_KEPT_SIDE: Final = {"Left": 0, "Semi": 0, "Anti": 0, "Right": 1, "Right Semi": 1, "Right Anti": 1}
 
 
 def hash_join(node: Node, s: Sentence) -> None:
@@ -80,7 +83,7 @@ def close_loop(join: Node, s: Sentence) -> None:
         if cache is not None:
             _cache_hits(cache, s)
         if inner.removed and not inner.rounded:
-            rows = s.phrases.count("count.row", (inner.rows or 0) + inner.removed)
+            rows = s.phrases.count("count.row", (inner.rows or 0.0) + inner.removed)
             s.detail("detail.examined", rows=rows)
     finish(join, s)
 
@@ -187,5 +190,5 @@ def _cache_keys(cache: Node, s: Sentence) -> str:
 
 def _cache_hits(cache: Node, s: Sentence) -> None:
     if cache.actual_loops and cache.inputs:
-        hits = cache.actual_loops - (cache.inputs[0].actual_loops or 0)
-        s.detail("detail.cache_hits", count=f"{hits:,.0f}")
+        hits = cache.actual_loops - (cache.inputs[0].actual_loops or 0.0)
+        s.detail("detail.cache_hits", count=digits(hits))

@@ -165,7 +165,7 @@ def _is_cut_short(scan: Node, s: Sentence) -> bool:
         return False
     if scan.stops_early == LIMIT:
         return (scan.plan_rows or 2) > 1
-    return scan.actual_loops == 1 and 2 * (scan.rows or 0) < (scan.plan_rows or 0)
+    return scan.actual_loops == 1 and 2 * (scan.rows or 0.0) < (scan.plan_rows or 0.0)
 
 
 def _is_repeated(recheck: str, searches: list[Node]) -> bool:

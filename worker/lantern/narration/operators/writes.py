@@ -1,9 +1,12 @@
 """Operators that lock or change rows."""
 
+from typing import Final
+
 from lantern.narration.sentence import Sentence
 from lantern.plan.tree import Node
+from lantern.quantities import digits
 
-_DONE = {"Insert": "inserted", "Update": "updated", "Delete": "deleted"}
+_DONE: Final = {"Insert": "inserted", "Update": "updated", "Delete": "deleted"}
 
 
 def lock(node: Node, s: Sentence) -> None:
@@ -64,6 +67,6 @@ def _changes(node: Node, s: Sentence) -> str:
     shown = {done: count for done, count in known.items() if count} or dict(list(known.items())[:1])
     told: list[str] = []
     for done, count in shown.items():
-        rows = f"{count:,.0f}" if told else s.phrases.count("count.row", count)
+        rows = digits(count) if told else s.phrases.count("count.row", count)
         told.append(s.phrases.say(f"write.{done}", rows=rows))
     return ", ".join(told)

@@ -5,6 +5,7 @@ from lantern.narration.sentence import Sentence
 from lantern.narration.sqlserver import lists
 from lantern.narration.sqlserver.layout import operation
 from lantern.plan.tree import Node
+from lantern.quantities import digits
 
 
 def nested_loops(node: Node, s: Sentence) -> None:
@@ -56,7 +57,7 @@ def adaptive_join(node: Node, s: Sentence) -> None:
     _finish(node, s)
     if own.threshold is not None and not s.telling.wording.classic:
         steps = {"hash": s.step(probed), "build": s.step(build), "loops": s.step(looped)}
-        s.close_with("showplan.adaptive", threshold=f"{own.threshold:,.0f}", **steps)
+        s.close_with("showplan.adaptive", threshold=digits(own.threshold), **steps)
     if method := s.phrases.get(f"showplan.{own.chosen_join}"):
         key = "showplan.expects" if node.actual_loops is None else "showplan.chose"
         s.detail(key, method=method)

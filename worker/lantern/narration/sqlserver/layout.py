@@ -1,10 +1,12 @@
 """The order in which SQL Server's operators are told."""
 
+from typing import Final
+
 from lantern.narration.acts import Act, Block, Layout
 from lantern.plan.showplan import Operation
 from lantern.plan.tree import Node
 
-_UNKNOWN = Operation("")
+_UNKNOWN: Final = Operation("")
 
 
 def operation(node: Node) -> Operation:

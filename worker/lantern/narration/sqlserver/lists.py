@@ -1,12 +1,13 @@
 """Lists of T-SQL columns and expressions, cut short where they would drown the sentence."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from lantern.narration.sentence import Sentence
 from lantern.narration.sqlserver.tsql import shortened
 
-_LONGEST = 120
-_MOST = 5
+_LONGEST: Final = 120
+_MOST: Final = 5
 
 
 def values(texts: Sequence[str], s: Sentence) -> str:

@@ -1,12 +1,15 @@
 """T-SQL expressions in a sentence. They are quoted, since collations decide what they mean."""
 
 import re
+from typing import Final
 
 from lantern.narration.conditions import Conditions
 from lantern.phrasebook import Phrasebook
 
-_LONGEST_CONDITION = 400
-_PIECE = re.compile(r"""'[^']*'|(?<![\w.\]])((?:[\w@#$]+|\[[^\]]*\])\.)|\[[^\]]*\]| (AND|OR) """)
+_LONGEST_CONDITION: Final = 400
+_PIECE: Final = re.compile(
+    r"""'[^']*'|(?<![\w.\]])((?:[\w@#$]+|\[[^\]]*\])\.)|\[[^\]]*\]| (AND|OR) """
+)
 
 
 class TsqlConditions(Conditions):

@@ -1,0 +1,51 @@
+"""Compiles the modules that every narration runs through, with mypyc. That halves their time.
+
+The source stays the only implementation, and works as it is where there is no compiler.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1] / "worker/lantern"
+
+# mypyc cannot compile a module that defines msgspec Structs, or a package's own __init__.
+COMPILED = (
+    "narration/*.py",
+    "narration/operators/*.py",
+    "plan/*.py",
+    "phrasebook.py",
+    "quantities.py",
+    "readers/completion.py",
+    "render/text.py",
+    "render/wrapping.py",
+)
+
+
+def compiled_modules() -> list[Path]:
+    found = sorted(path for pattern in COMPILED for path in PACKAGE.glob(pattern))
+    return [
+        path.relative_to(PACKAGE.parent)
+        for path in found
+        if path.name != "__init__.py" and "import Struct" not in path.read_text()
+    ]
+
+
+def compile_package(folder: Path, python: Path = Path(sys.executable)) -> list[Path]:
+    """Put a compiled copy of the package in `folder`, and return its extension modules."""
+    shutil.rmtree(folder / PACKAGE.name, ignore_errors=True)
+    for old in folder.glob("*.so"):
+        old.unlink()
+    shutil.copytree(PACKAGE, folder / PACKAGE.name, ignore=shutil.ignore_patterns("__pycache__"))
+    options = ["--ignore-missing-imports", "--follow-imports=silent"]
+    subprocess.run(
+        [str(python), "-m", "mypyc", *options, *map(str, compiled_modules())],
+        cwd=folder,
+        env=os.environ | {"MYPYC_OPT_LEVEL": "2", "MYPYC_DEBUG_LEVEL": "0"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return [*folder.glob("*.so"), *(folder / PACKAGE.name).rglob("*.so")]
