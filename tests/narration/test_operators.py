@@ -71,7 +71,7 @@ def test_clustering_follows_the_stores_targets():
 
 def test_a_users_description_loses_no_fact():
     assert steps(left_join(), edited("hashjoin", user=("zip up $R2$",)))[2] == (
-        "Put the rows of step 2 in a hash table and zip up the rows of step 1 on the rows of step 2"
+        "Put the rows of step 2 in a hash table and zip up the rows of step 1"
         " on condition a.x = b.y (hash left join). Also keep the rows of step 1 (a) that have no"
         " match, padded with NULLs."
     )

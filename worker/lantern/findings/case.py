@@ -72,7 +72,7 @@ class Case:
 
     def quote(self, expression: Expression, scan: Node | None = None) -> str:
         """An expression for reading, not for running."""
-        self.telling.quoter.scanned = self.telling.names.quote(scan.alias or "") if scan else ""
+        self.telling.names.scanned = self.telling.names.quote(scan.alias or "") if scan else ""
         return self.telling.quoter.sql(expression)
 
     def table(self, scan: Node, sampled: Collection[str] = ()) -> Table | None:

@@ -12,6 +12,9 @@ from lantern.poem.template import PLACEHOLDER, complete
 
 _FOLDER: Final = Path(__file__).parent / "phrases"
 
+# A slot that only marks that an auxiliary's clause has just named a join's inner side.
+INNER_TOLD: Final = "inner_told"
+
 # Placeholders that tell the same fact as another, in other words.
 _SAME_FACT: Final = {"each1": "R1", "each2": "R2", "match": "cond"}
 _FACTS: Final[tuple[str, ...]] = ("R2", "R1", "index", "cond", "keys", "values")
@@ -108,6 +111,8 @@ class Wording:
     def _with_rest(self, template: str, name: str, slots: tuple[str, ...]) -> str:
         bare = template.replace("%%", "")
         told = {_SAME_FACT.get(slot, slot) for slot in slots if f"%({slot})s" in bare}
+        if INNER_TOLD in slots:
+            told.add("R1")
         rest = [fact for fact in _FACTS if fact in slots and fact not in told]
         if rest[:2] == ["R2", "R1"]:
             rest[:2] = ["inputs"]

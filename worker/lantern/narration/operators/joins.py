@@ -4,6 +4,7 @@ from typing import Final
 
 from lantern.narration.sentence import Sentence, is_one_row
 from lantern.narration.telling import Telling
+from lantern.narration.wording import INNER_TOLD
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
 from lantern.quantities import digits
@@ -23,6 +24,8 @@ def hash_join(node: Node, s: Sentence) -> None:
         table = node.inputs[1]
         key = "input.hashed" if s.is_folded(table) else "input.hash_table"
         slots["R1"] = s.phrases.say(key, step=s.step(table))
+    elif len(node.inputs) == 2 and s.is_folded(node.inputs[1]):
+        slots[INNER_TOLD] = ""
     _matching(node, s, slots, node.hash_cond, "")
 
 
@@ -118,6 +121,8 @@ def title(join: Node, telling: Telling) -> str:
             "showplan.join", operator=name, kind=join.showplan.logical.lower()
         )
     kind = (join.join_type or "").lower()
+    if telling.wording.retitled(operator_of(join)) and not name.endswith(" join"):
+        return telling.phrases.say("join.renamed", operator=name, kind=kind)
     return telling.phrases.say("join.name", operator=name.removesuffix(" join"), kind=kind)
 
 

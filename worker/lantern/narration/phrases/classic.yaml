@@ -18,7 +18,6 @@ rest:
   aggregate.values: " computing $values$"
   windowagg.values: " computing $values$"
   projectset.values: " computing $values$"
-  limit.values: ", taking $values$"
   insert.values: " into $values$"
   update.values: " in $values$"
   delete.values: " from $values$"

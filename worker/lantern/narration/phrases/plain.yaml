@@ -78,6 +78,7 @@ rest:
   cond: " on condition $cond$"
   keys: " by $keys$"
   values: " ($values$)"
+  limit.values: ", taking $values$"
   absent: (none)
 
 glue:
@@ -166,6 +167,7 @@ join:
   Anti_looked_up: . Keep only the rows of $kept$ that have no match
   then: ", then keep only rows where $cond$"
   name: $operator$ $kind$ join
+  renamed: $operator$, $kind$ join
   match: $left$ to $right$
   match_where: those where $cond$
 
