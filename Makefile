@@ -4,6 +4,7 @@
 # The system's Python comes first, because the server's user has to be able to run it.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 export PG PG_CONFIG
+export COMPILE ?= no
 
 BIN := .venv/bin
 # The extra that holds the CUDA libraries, where there is a card to use them.

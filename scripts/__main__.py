@@ -11,10 +11,11 @@ from .demo import DATABASE, show_demo
 from .private import PrivateServer, private_clusters
 from .state import checkout_folder
 from .versions import chosen
+from .worker import wants_compiling
 
 
 def up() -> None:
-    PrivateServer(chosen()).up()
+    PrivateServer(chosen()).up(wants_compiling())
 
 
 def down() -> None:

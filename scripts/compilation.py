@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1] / "worker/lantern"
@@ -22,6 +23,10 @@ COMPILED = (
     "render/text.py",
     "render/wrapping.py",
 )
+
+
+def can_compile() -> bool:
+    return Path(sysconfig.get_path("include"), "Python.h").exists()
 
 
 def compiled_modules() -> list[Path]:
@@ -48,4 +53,8 @@ def compile_package(folder: Path, python: Path = Path(sys.executable)) -> list[P
         text=True,
         check=True,
     )
+    return extension_modules(folder)
+
+
+def extension_modules(folder: Path) -> list[Path]:
     return [*folder.glob("*.so"), *(folder / PACKAGE.name).rglob("*.so")]

@@ -2,12 +2,13 @@
 
 from .commands import CHECKOUT, say
 from .private import PrivateServer
+from .worker import wants_compiling
 
 DATABASE = "demo"
 
 
 def show_demo(server: PrivateServer) -> None:
-    cluster = server.up()
+    cluster = server.up(wants_compiling())
     if DATABASE not in cluster.sql("SELECT datname FROM pg_database").splitlines():
         cluster.sql(f"CREATE DATABASE {DATABASE}")
     server.create_extension(DATABASE)

@@ -11,7 +11,7 @@ from .extension import install_extension
 from .postgres import OUR_FILES, Postgres
 from .prerequisites import require_complete
 from .usage import require_unused
-from .worker import install_worker
+from .worker import install_worker, wants_compiling
 
 # The vector index from lanterndata has files of the same names. Only ours hold this word.
 SIGNATURE = b"NARRATE"
@@ -34,7 +34,7 @@ def install(postgres: Postgres) -> None:
     require_ours(postgres)
     require_writable(postgres)
     say(f"Installing the extension and its worker into {postgres.libraries}")
-    python = install_worker(worker_folder(postgres))
+    python = install_worker(worker_folder(postgres), wants_compiling())
     with TemporaryDirectory() as name:
         build, staged = Path(name, "build"), Path(name, "staged")
         install_extension(postgres, python, build, staged)

@@ -16,7 +16,7 @@ installed_major() {
 }
 
 major=$(installed_major)
-wanted="python3 python3-venv gcc libc6-dev $*"
+wanted="python3 python3-dev python3-venv gcc libc6-dev $*"
 if [ -n "$major" ]; then
     wanted="$wanted postgresql-server-dev-$major postgresql-plpython3-$major"
 elif [ -z "${PG:-}${PG_CONFIG:-}" ]; then

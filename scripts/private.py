@@ -25,14 +25,16 @@ class PrivateServer:
         self.build = self.folder / "build"
         self.cluster = Cluster(original.copy_at(self.root), self.folder / "main")
 
-    def up(self) -> Cluster:
+    def up(self, compiling: bool = False) -> Cluster:
         """Start the server, or restart it if anything that it runs has changed."""
         with locked(checkout_folder() / "lock"):
-            stamp = Stamp(self.folder / "sources", digest(sources(*SOURCES), self.original.config))
+            python = private_worker(compiling)
+            inputs = digest(sources(*SOURCES), self.original.config, python)
+            stamp = Stamp(self.folder / "sources", inputs)
             if stamp.stale or not self.cluster.running:
                 require_complete(self.original)
                 self.cluster.stop()
-                self.install(private_worker())
+                self.install(python)
                 self.start()
                 stamp.save()
         return self.cluster
