@@ -62,6 +62,7 @@ QUERIES = [
     "UPDATE events SET kind = 1 WHERE kind = 2",
     "DELETE FROM orders WHERE id < 3 RETURNING id",
     "MERGE INTO orders o USING customers c ON o.id = c.id WHEN MATCHED THEN UPDATE SET kind = 0",
+    "MERGE INTO events USING customers ON day = id + 9 WHEN MATCHED THEN UPDATE SET kind = 0",
     "SELECT * FROM customers WHERE city = E'two\\nlines'",
 ]
 

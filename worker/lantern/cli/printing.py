@@ -12,6 +12,7 @@ import click
 
 from lantern.cli.messages import show_error
 from lantern.errors import LanternError
+from lantern.findings.codes import CODES
 from lantern.render import json, text
 from lantern.render.intro import Intro, about
 from lantern.report import Options, Report
@@ -34,6 +35,14 @@ def format_option(formats: Sequence[str]) -> Callable[[Any], Any]:
     return click.option("-f", "--format", "form", type=choice, default="text", show_default=True)
 
 
+def _known_codes(context: click.Context, option: click.Parameter, given: list[str]) -> list[str]:
+    """A misspelt code would let a script pass for ever."""
+    codes = [code.strip() for listed in given for code in listed.split(",")]
+    if unknown := [code for code in codes if code not in ("any", *CODES)]:
+        raise click.BadParameter(f'"{unknown[0]}" is not one of any, {", ".join(CODES)}')
+    return codes
+
+
 _OPTIONS = (
     format_option(FORMATS),
     click.option(
@@ -54,6 +63,7 @@ _OPTIONS = (
         "--fail-on",
         metavar="CODE",
         multiple=True,
+        callback=_known_codes,
         help='Exit with status 3 if there is a finding with this code, or with "any". Repeatable.',
     ),
 )
@@ -78,7 +88,7 @@ class Printer:
     def __init__(self, form: str, width: int, fail_on: Sequence[str]) -> None:
         self.form = form
         self.width = width
-        self.fail_on = {code.strip() for codes in fail_on for code in codes.split(",")}
+        self.fail_on = set(fail_on)
         self.status = 0
         self._has_printed = False
         self._for_page: list[tuple[Report, Intro]] = []

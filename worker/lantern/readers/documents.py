@@ -75,6 +75,8 @@ def _tree(document: Any) -> Node:
 
 
 def _node(document: Document) -> Node:
+    if isinstance(targets := document.get("Target Tables"), dict):
+        document = targets | document  # In XML, a MERGE into partitions has its counts in there.
     known = {key: document[key] for key in _NODE_KEYS.intersection(document)}
     return _convert(known, Node, {"Node Type": ""})
 

@@ -17,6 +17,8 @@ _EXPORTED_ROW = re.compile(r'"QUERY PLAN"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
 
 _DECODER = msgspec.json.Decoder(list[Plan] | Plan)
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]')
+# For a MERGE into partitions, PostgreSQL prints the counts inside the list of targets.
+_MISPLACED_COUNTS = re.compile(r'((?:,\s*"Tuples \w+": [\d.]+){4}\s*)\]')
 _CLOSERS = {"[": "]", "{": "}"}
 
 # These are for the extension and for `measure` to set, and never for a file.
@@ -69,6 +71,7 @@ def exported_rows(text: str) -> str:
 def read(text: Excerpt) -> list[Plan]:
     """Every document in the text, though it be wrapped, cut off or of an old version."""
     whole = "".join(text.lines)  # JSON needs no newlines, and a terminal may have added some.
+    whole = _MISPLACED_COUNTS.sub(r"]\1", whole)
     plans, end = [], 0
     while start := _START.search(whole, end):
         end, closers = _extent(whole, start.start())

@@ -25,6 +25,7 @@ def read(text: Excerpt) -> list[Plan]:
     if start is None:
         return []
     text = _document(text[start:].unwrapped(_LINE_START))
+    _move_counts_out_of_targets(text.lines)
     is_cut = len(text.lines) > 1 and bool(_UNFINISHED.fullmatch(text.lines[-1]))
     try:
         return documents.plans(_load(text[:-1] if is_cut else text), cut_off=is_cut)
@@ -49,6 +50,16 @@ def _document(text: Excerpt) -> Excerpt:
                 break
         end = index + 1 if line.strip() else end
     return Excerpt([line[margin:] for line in text.lines[:end]], text.numbers[:end])
+
+
+def _move_counts_out_of_targets(lines: list[str]) -> None:
+    """For a MERGE into partitions, PostgreSQL prints the counts inside the list of targets."""
+    misplaced = ""
+    for index, line in enumerate(lines):
+        if line.rstrip().endswith(" Target Tables:"):
+            misplaced = " " * indentation(line) + "  Tuples "
+        elif misplaced and line.startswith(misplaced):
+            lines[index] = line[2:]
 
 
 def _is_nested(line: str) -> bool:
