@@ -248,6 +248,18 @@ append_operator_facts(FactPrinter *printer, PlanPlace *place)
 	}
 }
 
+/* Before version 17, a statement's own $1 and an InitPlan's are printed alike. */
+static void
+append_parameter_count(FactPrinter *printer)
+{
+	QueryDesc  *query = printer->query;
+
+	if (query->estate->es_top_eflags & GENERIC_PLAN_FLAG)
+		fact_count(printer, "parameters", PG_UINT16_MAX);
+	else if (query->params && query->params->numParams > 0)
+		fact_count(printer, "parameters", query->params->numParams);
+}
+
 /* Appends a JSON array with an object for each place. */
 void
 append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creates)
@@ -265,7 +277,10 @@ append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creat
 		if (place->subplan)
 			append_subquery(&printer, place);
 		if (place->parent == NULL)
+		{
 			fact_text(&printer, "creates", creates);
+			append_parameter_count(&printer);
+		}
 		append_operator_facts(&printer, place);
 		appendStringInfoChar(printer.out, '}');
 	}

@@ -103,3 +103,11 @@ def test_a_thousand_partitions_read_as_briefly_as_ten(db):
 def test_wide_characters_fit_the_width():
     report = narrate(Plan(scan("t", filter=f"(t.a = '{'漢字 ' * 40}'::text)")), Options())
     assert max(len(line) + line.count("漢") * 2 for line in lines(report, 40)) <= 40
+
+
+def test_a_statements_own_parameter_is_never_taken_for_a_subquery(db):
+    db.execute("CREATE TABLE t (a int, b int, c int); SET plan_cache_mode = force_generic_plan")
+    db.execute("PREPARE q AS SELECT * FROM t WHERE a = (SELECT 1) AND b = (SELECT 2) AND c = $1")
+    told = db.narrate("EXECUTE q(5)")
+    assert "a = the result of step 1" in told
+    assert "c = $1" in told

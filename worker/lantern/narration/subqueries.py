@@ -10,11 +10,12 @@ from lantern.plan.expression_parser import parse
 from lantern.plan.facts import Subquery
 from lantern.plan.tree import Node
 
-_PARAMETER: Final = re.compile(r"\$\d+")
+_PARAMETER: Final = re.compile(r"\$\d{1,9}")
 
 
 class Subqueries:
-    def __init__(self, layout: Layout, phrases: Phrasebook) -> None:
+    def __init__(self, root: Node, layout: Layout, phrases: Phrasebook) -> None:
+        self._own_parameters = root.facts.parameters if root.facts else 0
         self._phrases = phrases
         self._plans: dict[str, tuple[Node, int]] = {}
         self._parameters: dict[str, SubqueryUse] = {}
@@ -28,7 +29,9 @@ class Subqueries:
         use = self._use(name)
         outputs = _PARAMETER.findall(returns) or (use.outputs if use else ())
         for column, parameter in enumerate(outputs, 1):
-            self._parameters[parameter] = SubqueryUse(name, column=column)
+            # A $1 that may as well be the statement's own parameter is left as it is.
+            if not returns or not 1 <= int(parameter[1:]) <= self._own_parameters:
+                self._parameters[parameter] = SubqueryUse(name, column=column)
 
     def resolve(self, expression: Expression) -> Expression:
         """Spell out a mention as PostgreSQL 17 would: EXISTS(SubPlan 1), ANY (x = ...)."""

@@ -43,6 +43,7 @@ def notes(telling: Telling) -> tuple[str, ...]:
         if plan.runs:
             return (phrases["note.log_analyze"],)
         writes = any(node.operation and node.node_type == "ModifyTable" for node in plan.nodes)
+        writes = writes or bool(plan.root.facts and plan.root.facts.creates)
         return (phrases["note.analyze_writes" if writes else "note.analyze"],)
     told = [" ".join(_triggers(telling))] if plan.triggers else []
     compiling = plan.jit.timing.get("Total") if plan.jit and telling.options.timing else None
@@ -59,6 +60,8 @@ def _result(telling: Telling) -> str:
         return phrases["summary.ran"]
     if root.node_type != "ModifyTable" and root.rows is not None:
         rows = phrases.count("count.row", root.rows)
+        if root.facts is not None and root.facts.creates:
+            return phrases.say("summary.created", rows=rows, table=root.facts.creates)
         return phrases.say("summary.returned", rows=rows) if root.rows else phrases["summary.empty"]
     if root.facts is None or root.facts.written is None:
         return phrases["summary.ran"]

@@ -25,7 +25,7 @@ class Telling:
         self.phrases = phrases = wording.phrases
         self.layout = (ShowplanLayout if plan.showplan else Layout)(plan.root, wording)
         self.names = Names(plan, self.layout, phrases, options.verbose)
-        self.subqueries = Subqueries(self.layout, phrases)
+        self.subqueries = Subqueries(plan.root, self.layout, phrases)
         self.quoter = Quoter(self.names, self.subqueries, phrases)
         conditions = TsqlConditions if plan.showplan else Conditions
         self.conditions = conditions(self.quoter, self.subqueries, phrases)

@@ -46,4 +46,5 @@ class Facts(Struct):
     columns: tuple[str, ...] = ()  # Assigned by UPDATE or ON CONFLICT DO UPDATE; quoted.
     actions: tuple[str, ...] = ()  # Those of "insert", "update" and "delete" that a MERGE has.
     written: float | None = None  # Rows that the statement's own write really changed.
+    parameters: int = 0  # On the top node: the most that the statement may have, from $1.
     creates: str | None = None  # On the top node: the table or view that its rows fill; quoted.

@@ -420,6 +420,7 @@ summary:
   logged_bare: The log has no measurements of the steps.
   returned: Returned $rows$
   empty: Returned no rows
+  created: Created $table$ with $rows$
   Insert: Inserted $rows$ into $table$
   Update: Updated $rows$ of $table$
   Delete: Deleted $rows$ from $table$
