@@ -17,15 +17,20 @@ PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
 
 
 def in_each_format(db, options, query):
-    return [read(explain(db, f"{options}, FORMAT {name}", query))[0] for name in FORMATS]
+    plans = []
+    for name in FORMATS:
+        plans += read(explain(db, f"{options}, FORMAT {name}", query))
+        if "ANALYZE" in options and not query.startswith(("SELECT", "WITH")):
+            db.execute("VACUUM FULL orders, events")  # Dead rows would change the next plan.
+    return plans
 
 
 def told(plan):
     return text.lines(pipeline.narrate(plan, Options(timing=False)), 0)
 
 
-def assert_alike(plans, without=()):
-    expected, *others = (contents(plan, without) for plan in plans)
+def assert_alike(plans):
+    expected, *others = (contents(plan) for plan in plans)
     for other in others:
         assert other == expected
     expected, *others = map(told, plans)
@@ -37,10 +42,7 @@ def assert_alike(plans, without=()):
 def test_measured_plans(shop, query):
     shop.execute("RESET ALL; SET jit = off")
     options = "ANALYZE, VERBOSE, TIMING off, SUMMARY off, BUFFERS off, COSTS off"
-    # Each run leaves dead rows behind for the next to step over.
-    writes = not query.startswith(("SELECT", "WITH"))
-    without = ("heap_fetches", "exact_heap_blocks", "actual_rows") if writes else ()
-    assert_alike(in_each_format(shop, options, query), without)
+    assert_alike(in_each_format(shop, options, query))
 
 
 @settings(max_examples=120, derandomize=True, deadline=None)

@@ -86,7 +86,7 @@ WRAPPERS = {
     "prose after it": lambda plan: f"{plan}\n\nAny ideas? (It's slow.)\n",
     "indented": lambda plan: textwrap.indent(plan, "    "),
     "tabs": lambda plan: textwrap.indent(plan, "\t"),
-    "quoted in a mail": lambda plan: textwrap.indent(plan, "> > "),
+    "quoted in a mail": lambda plan: f"You wrote:\n{textwrap.indent(plan, '> > ')}\n\nLook.",
     "CRLF": lambda plan: plan.replace("\n", "\r\n"),
     "byte-order mark": lambda plan: "\ufeff" + plan,
     "from a web page": lambda plan: plan.replace("  ", "\xa0 "),

@@ -83,14 +83,14 @@ def psql(server, db, script):
     return done.stdout
 
 
-def contents(plan, without=()):
+def contents(plan):
     """What a plan says, in a form that can be compared."""
     blank = Node("")
     nodes = [
         {
             name: len(value) if name == "plans" else msgspec.to_builtins(value)
             for name in Node.__struct_fields__
-            if name not in without and (value := getattr(node, name)) != getattr(blank, name)
+            if (value := getattr(node, name)) != getattr(blank, name)
         }
         for node in plan.root.walk()
     ]

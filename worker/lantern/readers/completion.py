@@ -8,7 +8,7 @@ from lantern.plan.tree import Node, Plan
 from lantern.readers import limits
 
 _MEMBERS: Final = {"Append", "Merge Append", "BitmapAnd", "BitmapOr"}
-_UNARY: Final = """Aggregate, BitmapAnd, BitmapOr, Bitmap Heap Scan, Gather, Gather Merge, Group, Hash,
+_UNARY: Final = """Aggregate, Bitmap Heap Scan, Gather, Gather Merge, Group, Hash,
     Incremental Sort, Limit, LockRows, Materialize, Memoize, ModifyTable, ProjectSet, SetOp, Sort,
     Subquery Scan, Unique, WindowAgg"""
 _FEWEST_INPUTS: Final = {

@@ -35,9 +35,10 @@ def results(paste: Excerpt) -> Iterator[Excerpt]:
 
 def _without_margins(paste: Excerpt) -> Excerpt:
     lines = paste.lines
-    if lines[0].startswith(">") and all(line.startswith(">") for line in lines if line):
-        marks = len(lines[0]) - len(lines[0].lstrip("> "))  # Quoted in a mail.
-        lines = [line[lines[0].rindex(">", 0, marks) + 1 :].removeprefix(" ") for line in lines]
+    quoted = [line for line in lines if line.startswith(">")]
+    if 2 * len(quoted) > sum(map(bool, lines)):  # Quoted in a mail, perhaps twice over.
+        marks = quoted[0][: len(quoted[0]) - len(quoted[0].lstrip("> "))].rstrip()
+        lines = [it[len(marks) :].removeprefix(" ") if it.startswith(">") else it for it in lines]
     return Excerpt([_tabs_as_spaces(line) for line in lines], paste.numbers)
 
 
