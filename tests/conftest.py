@@ -1,5 +1,6 @@
 """Fixtures that give tests a real server. PG or PG_CONFIG picks its version, as for make."""
 
+import os
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
@@ -54,10 +55,12 @@ module_db = pytest.fixture(db.__wrapped__, scope="module", name="module_db")
 
 @pytest.fixture
 def open_folder():
-    """Like tmp_path, but with a short name, and the server's user can read it."""
+    """Like tmp_path, but with a short name, and the server's user can read what is put there."""
+    umask = os.umask(0o022)
     with TemporaryDirectory(prefix="test-", dir=state_folder()) as name:
         Path(name).chmod(0o755)
         yield Path(name)
+    os.umask(umask)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ def make(target, **variables):
         ["make", "--silent", target, *assignments],
         cwd=CHECKOUT,
         env=environment(),
+        umask=0o077,  # The strictest that a user may have.
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
