@@ -13,7 +13,7 @@ export GPU_EXTRA := $(shell nvidia-smi -L >/dev/null 2>&1 && echo cuda)
 SCRIPTS := $(PYTHON) -B -m scripts
 
 .PHONY: up psql demo install down dsn clean uninstall test test-all test-upgrade lint format packages trainer
-.PHONY: browser test-pgadmin
+.PHONY: bench browser test-pgadmin
 
 up psql demo: .venv
 	@$(SCRIPTS) $@
@@ -37,6 +37,9 @@ test-upgrade: trainer
 
 test-pgadmin: up browser build/pgadmin/installed
 	$(BIN)/pytest -m pgadmin $(ARGS)
+
+bench: .venv
+	$(BIN)/python -m benchmarks $(ARGS)
 
 browser: .venv
 	@sh scripts/browser.sh
