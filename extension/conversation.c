@@ -9,6 +9,7 @@
 
 #include "fmgr.h"
 #include "utils/builtins.h"
+#include "utils/guc.h"
 
 #include "lantern.h"
 
@@ -131,11 +132,12 @@ static char *
 envelope(void)
 {
 	const StoreContent *store = current_store();
+	bool		in_pgadmin = strncmp(application_name, "pgAdmin", strlen("pgAdmin")) == 0;
 
 	return psprintf("{\"version\":\"" LANTERN_VERSION "\",\"store\":\"%s\",\"models\":%s,\"settings\":"
-					"{\"wording\":\"%s\",\"width\":%d,\"timeout\":%d,\"device\":\"%s\"}}",
+					"{\"wording\":\"%s\",\"width\":%d,\"timeout\":%d,\"device\":\"%s\",\"grid\":%s}}",
 					store->hash, store->models, lantern_wording(), lantern_width, lantern_timeout,
-					lantern_device());
+					lantern_device(), in_pgadmin ? "true" : "false");
 }
 
 static char *

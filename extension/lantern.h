@@ -55,6 +55,7 @@ typedef struct NarrateOptions
 	bool		measures_planning;	/* SUMMARY, BUFFERS, or one we do not know */
 
 	bool		narrate;
+	bool		annotate;		/* narrated only because of lantern.annotate */
 	List	   *passed_on;		/* the option list for PostgreSQL */
 } NarrateOptions;
 

@@ -149,7 +149,7 @@ read_options(ExplainStmt *stmt, const char *query_string, NarrateOptions *option
 
 	options->json = format && strcmp(defGetString(format), "json") == 0;
 	if (!narrate)
-		options->narrate = lantern_annotate && options->json;
+		options->narrate = options->annotate = lantern_annotate && options->json;
 
 	if (dependent && !options->narrate)
 		ereport(ERROR,
@@ -181,9 +181,9 @@ append_options(StringInfo out, const NarrateOptions *options)
 {
 	appendStringInfo(out,
 					 "{\"wording\":\"%s\",\"definitions\":%s,\"advice\":%s,\"costs\":%s,"
-					 "\"timing\":%s,\"buffers\":%s,\"verbose\":%s}",
+					 "\"timing\":%s,\"buffers\":%s,\"verbose\":%s,\"annotate\":%s}",
 					 options->wording, json_bool(options->definitions),
 					 json_bool(options->advice), json_bool(options->costs),
 					 json_bool(options->timing), json_bool(options->buffers),
-					 json_bool(options->verbose));
+					 json_bool(options->verbose), json_bool(options->annotate));
 }

@@ -15,6 +15,7 @@ class Options(Struct, frozen=True):
     timing: bool = True
     buffers: bool = False
     verbose: bool = False
+    annotate: bool = False  # Asked for by `lantern.annotate`, for a tool that shows only nodes.
 
 
 class Heading(Struct):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import msgspec
 
@@ -30,14 +31,20 @@ def document(report: Report) -> dict[str, object]:
     return result
 
 
-def annotate(explained: str, reports: Sequence[Report]) -> str:
-    """EXPLAIN's JSON with our keys added as text, since encoding it again would change it."""
+def annotate(explained: str, reports: Sequence[Report], overview: bool = False) -> str:
+    """EXPLAIN's JSON with our keys added as text, since encoding it again would change it.
+
+    `overview` repeats the summary and findings on the top node, since pgAdmin shows only nodes.
+    """
     remaining = iter(reports)
-    return _PLAN.sub(lambda plan: _annotate_plan(plan[0], next(remaining)), explained)
+    return _PLAN.sub(lambda plan: _annotate_plan(plan[0], next(remaining), overview), explained)
 
 
-def _annotate_plan(text: str, report: Report) -> str:
+def _annotate_plan(text: str, report: Report, overview: bool) -> str:
     narrations = _narrations(report)
+    if overview:
+        keys = "".join(f',\n      "{key}": {_string(value)}' for key, value in _overview(report))
+        narrations = chain([next(narrations) + keys], narrations)
     text = _NODE_TYPE.sub(lambda key: f'{key[0]}{key[1]}"Narration": {next(narrations)},', text)
     ours = msgspec.json.format(msgspec.json.encode(document(report))).decode()
     return text + f',\n"Lantern": {ours}'.replace("\n", "\n    ")
@@ -46,9 +53,28 @@ def _annotate_plan(text: str, report: Report) -> str:
 def _narrations(report: Report) -> Iterator[str]:
     told: dict[int, str] = {}
     for step in report.steps:
-        text = msgspec.json.encode(f"{step.number}. {_step_text(step)}").decode()
+        text = _string(f"{step.number}. {_step_text(step)}")
         told.update((id(node), text) for node in step.nodes)
     return (told[id(node)] for node in report.plan.nodes)
+
+
+def _overview(report: Report) -> Iterator[tuple[str, str]]:
+    """Plain strings under a key each: pgAdmin runs the items of a list together."""
+    yield "Summary", report.summary
+    for number, finding in enumerate(report.findings, 1):
+        mark = f" {number}" if len(report.findings) > 1 else ""
+        parts = {
+            "Finding": finding.text,
+            "Fix": "\n".join(f"{statement};" for statement in finding.fix),
+            "Advice": f"{finding.advice} {finding.rewrite}".strip(),
+        }
+        yield from ((key + mark, text) for key, text in parts.items() if text)
+    if report.plan.analyzed and report.notes:
+        yield "Notes", " ".join(report.notes)
+
+
+def _string(text: str) -> str:
+    return msgspec.json.encode(text).decode()
 
 
 def _step_text(step: Step) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lantern.quantities import duration, share
 from lantern.render.intro import Intro
-from lantern.render.text import PHRASES, outside
+from lantern.render.text import PHRASES, outside, total_time
 from lantern.render.wrapping import visible
 from lantern.report import Finding, Report
 
@@ -66,7 +66,7 @@ def _steps(report: Report) -> str:
         rows.append((step.number, step.depth, step.text, step.time))
     if rest := outside(report):
         rows.append(("", 0, rest, report.other_time))
-    total = (report.other_time or 0) + sum(step.time or 0 for step in report.steps)
+    total = total_time(report)
     titles = ("table.step", "title" if report.plan.analyzed else "table.planned", "time", "share")
     table = [[PHRASES[title] for title in titles], ["--:", ":--", "--:", "--:"]]
     for number, depth, text, time in rows:

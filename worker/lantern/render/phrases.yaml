@@ -3,6 +3,7 @@
 title: What happened
 time: time
 share: share
+timed: "[$time$, $share$]  $text$"
 outside: Outside these steps (starting up, shutting down).
 outside_triggers: Outside these steps (triggers, starting up, shutting down).
 wrong: What is wrong

@@ -6,7 +6,7 @@ from typing import Final
 from lantern.phrasebook import load_phrases
 from lantern.quantities import duration, share
 from lantern.render.wrapping import columns, visible, wrap
-from lantern.report import Report
+from lantern.report import Report, Step
 
 PHRASES: Final = load_phrases(Path(__file__).with_name("phrases.yaml"))
 
@@ -35,19 +35,24 @@ def lines(report: Report, width: int) -> list[str]:
 
 def outside(report: Report) -> str | None:
     """What to call the time that belongs to no step, if there is enough of it to show."""
-    total = (report.other_time or 0.0) + sum(step.time or 0.0 for step in report.steps)
-    if not report.other_time or report.other_time < _VISIBLE_SHARE * total:
+    if not report.other_time or report.other_time < _VISIBLE_SHARE * total_time(report):
         return None
     return PHRASES["outside_triggers" if report.plan.triggers else "outside"]
 
 
+def total_time(report: Report) -> float:
+    return (report.other_time or 0.0) + sum([step.time or 0.0 for step in report.steps])
+
+
+def known_time(step: Step, report: Report) -> float | None:
+    # SQL Server counts whole milliseconds, so its 0 may be more than a tenth of one.
+    is_known = step.time or not report.plan.showplan
+    return step.time if step.nodes[0].actual_loops and is_known else None
+
+
 def _steps(report: Report, width: int) -> list[str]:
     timed = report.other_time is not None
-    total = (
-        (report.other_time or 0.0) + sum([step.time or 0.0 for step in report.steps])
-        if timed
-        else 0.0
-    )
+    total = total_time(report) if timed else 0.0
     room = max(width - _TIME_COLUMNS, 1) if timed and width else width
     told = [_beside(PHRASES["title"], PHRASES["time"], PHRASES["share"], room)] if timed else []
     for step in report.steps:
@@ -56,10 +61,8 @@ def _steps(report: Report, width: int) -> list[str]:
             told += wrap(heading.text, room, margin, margin)
         number = f"{_INDENT * min(step.depth, _DEEPEST)}{step.number}. "
         paragraph = wrap(step.text, room, number, " " * len(number))
-        # SQL Server counts whole milliseconds, so its 0 may be more than a tenth of one.
-        is_known = step.time or not report.plan.showplan
-        if step.time is not None and step.nodes[0].actual_loops and is_known:
-            paragraph[0] = _timed(paragraph[0], step.time, total, room)
+        if (time := known_time(step, report)) is not None:
+            paragraph[0] = _timed(paragraph[0], time, total, room)
         told += paragraph
     if timed and (text := outside(report)):
         paragraph = wrap(text, room, _INDENT, _INDENT)

@@ -12,10 +12,11 @@ from lantern.alternatives import Alternatives
 from lantern.phrasebook import load_phrases
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
-from lantern.render import json, text
+from lantern.render import grid, json, text
 from lantern.render.wrapping import wrap
 from lantern.report import Options, Report
 from lantern.server.backend import Backend
+from lantern.server.protocol import Settings
 from lantern.server.status import VITALS
 
 PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
@@ -63,8 +64,8 @@ def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
     reports = list(reports_of(backend, asked))
     VITALS.narrations += 1
     if asked.format == "json":
-        return json.annotate(explained.decode(), reports).encode()
-    return "\n\n".join(_paragraphs(reports, explained, backend.settings.width)).encode()
+        return json.annotate(explained.decode(), reports, asked.options.annotate).encode()
+    return "\n\n".join(_paragraphs(reports, explained, backend.settings)).encode()
 
 
 def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
@@ -79,11 +80,12 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
         yield report
 
 
-def _paragraphs(reports: Sequence[Report], explained: bytes, width: int) -> Iterator[str]:
+def _paragraphs(reports: Sequence[Report], explained: bytes, settings: Settings) -> Iterator[str]:
+    layout, width = grid.lines if settings.grid else text.lines, settings.width
     for number, report in enumerate(reports, 1):
         if len(reports) > 1:
             yield _say(PHRASES.say("one_of_several", number=number, count=len(reports)), width)
-        yield "\n".join(text.lines(report, width))
+        yield "\n".join(layout(report, width))
     if b"\n\nNOTIFY\n" in b"\n\n" + explained:
         yield _say(PHRASES["notify"], width)
     elif not reports:

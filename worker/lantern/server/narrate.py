@@ -3,7 +3,7 @@
 import msgspec
 
 from lantern import saved
-from lantern.render import text
+from lantern.render import grid, text
 from lantern.render.intro import intro
 from lantern.report import Options
 from lantern.server.backend import Backend
@@ -13,8 +13,9 @@ def narrate(backend: Backend, request: bytes) -> list[str]:
     settings = backend.settings
     plan = msgspec.json.decode(request, type=str)
     reports = saved.narrate(plan, Options(wording=settings.wording), backend.store)
+    layout = grid.lines if settings.grid else text.lines
     lines = []
     for number, report in enumerate(reports, 1):
         opening = intro(report.plan, number, len(reports))
-        lines += ["", *opening.lines(settings.width), *text.lines(report, settings.width)]
+        lines += ["", *opening.lines(settings.width), *layout(report, settings.width)]
     return lines[1:]

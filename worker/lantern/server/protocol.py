@@ -31,6 +31,7 @@ class Settings(Struct, frozen=True):
     width: int = 100
     timeout: int = 5000  # Milliseconds.
     device: str = "auto"
+    grid: bool = False  # The client is pgAdmin, by its application_name.
 
 
 class Envelope(Struct, frozen=True):

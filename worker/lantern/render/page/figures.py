@@ -49,7 +49,8 @@ def runs(node: Node) -> str:
 
 
 def own_time(line: Line) -> str:
-    if line.node.actual_loops == 0:
+    """SQL Server counts whole milliseconds, so its 0 may be more than a tenth of one."""
+    if not line.node.actual_loops or (line.node.showplan and not line.own_time):
         return ""
     return _duration(line.node, line.own_time)
 
@@ -90,9 +91,9 @@ def estimates(node: Node) -> Iterator[Property]:
 def times(line: Line, total: float) -> Iterator[Property]:
     if told := own_time(line):
         yield _property("own_time", "part", time=told, share=share(line.own_time, total))
-        if line.time > line.own_time:
-            told = _duration(line.node, line.time)
-            yield _property("time", "part", time=told, share=share(line.time, total))
+    if line.time > line.own_time:
+        told = _duration(line.node, line.time)
+        yield _property("time", "part", time=told, share=share(line.time, total))
 
 
 def resources(node: Node) -> Iterator[Property]:

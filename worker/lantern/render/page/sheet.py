@@ -16,7 +16,7 @@ from lantern.render.page.figures import Property
 from lantern.render.page.outline import LANES, Line, outline
 from lantern.render.page.prose import Prose
 from lantern.render.page.words import PHRASES
-from lantern.render.text import outside
+from lantern.render.text import known_time, outside, total_time
 from lantern.report import Options, Report, Step
 
 _NARROWEST_SEGMENT = 0.025
@@ -68,7 +68,7 @@ class Sheet:
         self.prose = Prose(anchor, len(report.steps))
         self.query = dedent(plan.query_text or "").strip().splitlines()
         self.timed = report.other_time is not None
-        self.total = (report.other_time or 0) + sum(step.time or 0 for step in report.steps)
+        self.total = total_time(report)
         self.outside = outside(report)
         self.flagged = {finding.step for finding in report.findings}
         self.terms = self._terms(store)
@@ -79,6 +79,9 @@ class Sheet:
     def timing(self, time: float) -> Timing:
         percent = 100 * time / self.total if self.total else 0
         return Timing(duration(time), share(time, self.total), f"{percent:.3g}%")
+
+    def time_of(self, step: Step) -> float | None:
+        return known_time(step, self.report)
 
     def segments(self) -> Iterator[Segment]:
         rest = 0.0
