@@ -7,12 +7,10 @@ from lantern.pipeline import narrate
 from lantern.plan.tree import Node, Plan
 from lantern.report import Options
 
-PIECES = st.sampled_from(
-    "( ) [ ] , ' \" '' . :: ::text ::int[] ::date = <> < >= ~~ !~~* - * $1 1 1.5 'a%' '{1,2}' '{' t.a"  # noqa: SIM905
-    " b f( EXISTS( ARRAY[ AND OR NOT IS NULL TRUE DISTINCT FROM ANY ALL CASE WHEN END FILTER OVER"
-    " WITHIN GROUP PARTIAL DESC BETWEEN .col1 ? \\ % é".split()
-    + ["SubPlan 1", "hashed SubPlan 1", "InitPlan 2", " ", " ", " "]
-)
+WORDS = r"""( ) [ ] , ' " '' . :: ::text ::int[] ::date = <> < >= ~~ !~~* - * $1 1 1.5 'a%' '{1,2}'
+'{' t.a b f( EXISTS( ARRAY[ AND OR NOT IS NULL TRUE DISTINCT FROM ANY ALL CASE WHEN END FILTER OVER
+WITHIN GROUP PARTIAL DESC BETWEEN .col1 ? \ % é"""
+PIECES = st.sampled_from([*WORDS.split(), "SubPlan 1", "hashed SubPlan 1", "InitPlan 2", " "])
 quick = settings(max_examples=400, derandomize=True, deadline=None, database=None)
 
 
