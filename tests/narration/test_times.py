@@ -8,6 +8,7 @@ from lantern.pipeline import narrate
 from lantern.plan.tree import Node, Plan
 from lantern.report import Options
 
+MILLISECONDS = st.integers(0, 200_000).map(lambda microseconds: microseconds / 1000)
 NAP = "pg_sleep(0.05)::text"
 
 
@@ -55,12 +56,12 @@ def trees(draw, depth=3):
         plans=children,
         actual_loops=draw(st.integers(0, 9)),
         actual_rows=draw(st.integers(0, 9)),
-        actual_total_time=draw(st.floats(0, 100)),
+        actual_total_time=draw(MILLISECONDS),
     )
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
-@given(trees(), st.floats(0, 500))
+@given(trees(), MILLISECONDS)
 def test_even_contradictory_timings_add_up(root, total):
     told = narrate(Plan(root, execution_time=total), Options())
     times = [step.time for step in told.steps] + [told.other_time]

@@ -104,7 +104,10 @@ def _is_a_sum(node: Node, act: Act) -> bool:
 def _examined(node: Node, act: Act) -> float:
     if node.node_type == "Limit" and act.auxiliaries and act.auxiliaries[0].inputs:
         return act.auxiliaries[0].inputs[0].rows or 0.0
-    return (node.rows or 0.0) + node.removed
+    if node.node_type == "Sort" and node.stops_early and node.inputs:
+        return node.inputs[0].rows or 0.0  # It sorted them all, however few were taken.
+    rechecked = node.facts.removed_by_recheck if node.facts and not node.members else 0.0
+    return (node.rows or 0.0) + node.removed + rechecked
 
 
 def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> str:

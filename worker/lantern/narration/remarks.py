@@ -24,7 +24,7 @@ def remarks(s: Sentence, nodes: list[Node]) -> str:
             told.append(s.phrases.count("end.pruned_partition", node.subplans_removed))
     if act.node.node_type in APPENDS and _borrows_names(act.node, s):
         told.append(s.phrases.say("end.first_names", step=s.step(_first_branch(act.node, s))))
-    if any([node.disabled for node in nodes]):
+    if act.node.disabled or any(node.disabled for node in act.auxiliaries):
         told.append(s.phrases["end.disabled"])
     if options.buffers:
         told.append(_pages(nodes, s))

@@ -89,6 +89,13 @@ class Sentence:
         origin = self.origin(node)
         return self.telling.step(origin) if origin else self.phrases["input.result"]
 
+    def named(self, node: Node) -> str:
+        """An input by its step, with its table's name if all of its columns come from one."""
+        step = self.step(node)
+        scan = self.telling.sole_scan(node)
+        name = self.names.short(scan) if scan else step
+        return step if name == step else self.phrases.say("input.named", step=step, name=name)
+
     def rows(self, node: Node) -> str:
         """An input by its step: "the rows of step 2"."""
         return self._spelled(node, "input.rows", "input.joined")

@@ -81,7 +81,8 @@ def set_operation(node: Node, s: Sentence) -> None:
     else:
         s.describe(node, "", s.sole_input(node))
     if f"flow.{node.command}" in s.phrases:
-        s.add(f"flow.{node.command}")
+        first, second = _compared(node, s)
+        s.add(f"flow.{node.command}", first=first, second=second)
     s.name_operator(node)
 
 
@@ -92,6 +93,16 @@ def gather(node: Node, s: Sentence) -> None:
     s.describe(node, "", slots)
     s.name_operator(node)
     _filter(node, s)
+
+
+def _compared(setop: Node, s: Sentence) -> tuple[str, str]:
+    """Before version 18, the two queries reach a SetOp through an Append, the left one first."""
+    sides = setop.inputs
+    while len(sides) == 1 and sides[0].node_type in ("Sort", "Append"):
+        sides = sides[0].inputs
+    if len(sides) == 2 and all(s.origin(side) in s.telling.layout.source for side in sides):
+        return s.named(sides[0]), s.named(sides[1])
+    return s.phrases["flow.first"], s.phrases["flow.second"]
 
 
 def _make_row(node: Node, s: Sentence) -> None:

@@ -183,10 +183,7 @@ def _named(join: Node, side: int, s: Sentence) -> str:
     """One side of a join by its step, with its table's name if all its rows come from one."""
     if len(join.inputs) != 2:
         return s.phrases["input.missing"]
-    step = s.step(join.inputs[side])
-    scan = s.telling.sole_scan(join.inputs[side])
-    name = s.names.short(scan) if scan else step
-    return step if name == step else s.phrases.say("input.named", step=step, name=name)
+    return s.named(join.inputs[side])
 
 
 def _cache_keys(cache: Node, s: Sentence) -> str:

@@ -23,7 +23,8 @@ def sample(node: Node, s: Sentence) -> None:
     s.describe(node, "", {"R1": _table(node, s)})
     if node.sampling_method:
         arguments = s.keys(node.sampling_parameters)
-        s.add("scan.sample", method=node.sampling_method.upper(), arguments=arguments)
+        percent = "%" if node.sampling_method in ("system", "bernoulli") else ""
+        s.add("scan.sample", method=node.sampling_method.upper(), arguments=arguments + percent)
     if node.repeatable_seed:
         s.add("scan.seed", seed=s.keys((node.repeatable_seed,)))
     _finish(node, s)

@@ -218,11 +218,13 @@ flow:
   processes: the $count$ processes
   one_process: the one process
   any_processes: the processes
-  distinct: ", dropping duplicates"
+  distinct: ", removing duplicates"
   Intersect: ", keeping one copy of each row that is in both"
   Intersect All: ", keeping each row as often as it is in both"
-  Except: ", keeping one copy of each row that is in the first and not in the second"
-  Except All: ", keeping each row of the first that no row of the second cancels out"
+  Except: ", keeping one copy of each row of $first$ that is not in $second$"
+  Except All: ", keeping each row of $first$ that no equal row of $second$ cancels out"
+  first: the first query
+  second: the second
   both_sides: the two queries' rows in $step$
 
 write:
