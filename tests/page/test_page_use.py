@@ -38,6 +38,15 @@ def test_a_step_lights_its_nodes(show, report):
     expect(tab.locator(".inspector")).to_contain_text("Hash Cond(o.customer_id = c.id)")
 
 
+def test_the_details_are_in_sight_and_hide_neither_step_nor_node(show, report):
+    tab = show(report, viewport={"width": 1280, "height": 640})
+    tab.click(".finding a")
+    for chosen in (".inspector", ".step.lit", ".node.lit"):
+        expect(tab.locator(chosen)).to_be_in_viewport(ratio=0.95)
+    node, details = (tab.locator(it).bounding_box() for it in (".node.lit", ".inspector"))
+    assert node["y"] + node["height"] <= details["y"] + 1
+
+
 def test_a_node_lights_its_step(show, report):
     tab = show(report)
     for position, node in enumerate(report.plan.nodes):

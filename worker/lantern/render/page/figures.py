@@ -63,12 +63,13 @@ def measurements(node: Node) -> Iterator[Property]:
     if not (total := rows(node)):
         return
     loops = 1 if node.members else node.actual_loops or 1
-    if node.removed:
-        yield PHRASES["property.removed"], _total(node, node.removed)
+    yield from _passed_over(node)
     if loops > 1 and node.rows:
         key = "in_all" if runs(node) else "in_processes"
         yield _property("rows", key, rows=total, count=_number(loops))
-        yield _property("average", "on_average", rows=_number(node.rows / loops))
+        yield _property(
+            "average", "on_average", rows=_rough(_number(node.rows / loops), node.rounded)
+        )
     else:
         yield PHRASES["property.rows"], ", ".join(filter(None, (total, runs(node))))
 
@@ -109,6 +110,18 @@ def resources(node: Node) -> Iterator[Property]:
         read = node.shared_read_blocks + node.local_read_blocks
         if cached or read:
             yield _property("pages", "pages_value", cached=_number(cached), read=_number(read))
+
+
+def _passed_over(node: Node) -> Iterator[Property]:
+    if node.removed:
+        yield PHRASES["property.removed"], _total(node, node.removed)
+    if node.members:
+        return
+    averaged = node.rows_removed_by_join_filter * (node.actual_loops or 0)
+    if rejected := node.facts.removed_by_join_filter if node.facts else averaged:
+        yield PHRASES["property.rejected"], _total(node, rejected)
+    if node.heap_fetches:
+        yield PHRASES["property.fetches"], _number(node.heap_fetches)
 
 
 def _space(node: Node) -> Iterator[Property]:

@@ -40,7 +40,8 @@ def outline(root: Node) -> list[Line]:
 
 
 def _children(line: Line) -> list[Line]:
-    nodes = list(line.node.members) or _folded(line.node)
+    slowest_first = sorted(line.node.members, key=lambda member: -(member.time or 0))
+    nodes = slowest_first or _folded(line.node)
     line.has_children = bool(nodes)
     line.forks = branches = len(nodes) > 1 or any(node.subplan_name for node in nodes)
     drawn = branches and line.lane < LANES

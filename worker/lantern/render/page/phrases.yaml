@@ -6,6 +6,7 @@ plan: $count$ plan
 plans: $count$ plans
 finding: $count$ finding
 findings: $count$ findings
+in_log: $runs$, $time$
 query: Query
 step: Step $number$
 made: Told by Lantern $version$. This file is complete in itself and uses no network.
@@ -78,6 +79,8 @@ property:
   each_run: $rows$ a run
   each_process: $rows$ a run in each process
   to_the_end: $rows$, if read to the end
+  rejected: Pairs rejected
+  fetches: Checked in the table
   removed: Rows filtered out
   own_time: Own time
   time: With all under it
@@ -97,4 +100,4 @@ property:
   pages: Pages
   pages_value: $cached$ cached and $read$ read, with all under it
   members: Folded here
-  members_value: $count$ alike inputs, whose rows and times are added up
+  members_value: $count$ alike inputs, with their figures added up

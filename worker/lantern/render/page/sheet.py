@@ -107,6 +107,13 @@ class Sheet:
             return PHRASES["tree.rows"]
         return PHRASES["tree.estimate"] if any(row.rows for row in self.rows) else ""
 
+    @property
+    def in_log(self) -> str:
+        if not (runs := self._plan.runs):
+            return ""
+        count = PHRASES.count("node.run", runs.count)
+        return PHRASES.say("in_log", runs=count, time=duration(runs.total))
+
     def legend(self) -> str:
         nodes = self._plan.nodes
         applies = {

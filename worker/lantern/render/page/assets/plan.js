@@ -79,13 +79,20 @@ class Plan {
     this.choose(step, this.tree.standIn(nodes.find((it) => it.matches(".leads")) ?? nodes[0]), step);
     const lit = all(".lit", this.tree.box);
     scrollWithin(this.tree.box, lit.at(-1), lit[0], this.node);
-    if (sideBySide.matches) this.node.scrollIntoView({ block: "nearest" });
+    if (sideBySide.matches) this.uncoverNode();
   }
 
   chooseNode(node) {
     this.choose(this.steps[node.dataset.step - 1], node, node);
     if (sideBySide.matches) this.step.scrollIntoView({ block: "nearest" });
     scrollWithin(this.tree.box, node);
+    if (sideBySide.matches) this.uncoverNode();
+  }
+
+  // Until the pane is wholly in sight, the details lie over the lower end of the tree.
+  uncoverNode() {
+    const { top, bottom } = this.node.getBoundingClientRect();
+    scrollBy(0, Math.min(top, Math.max(0, bottom - this.inspector.getBoundingClientRect().top)));
   }
 
   nodesOf(step) {
@@ -149,7 +156,8 @@ class Plan {
     if (target.closest(".close")) this.close();
     else if (target.closest(".cross")) this.cross();
     else if (!item || target.closest("a")) return;
-    else if (item.matches("[aria-expanded]") && (target.closest(".track") || isFolded(item))) this.toggle(item);
+    else if (target.closest("[aria-expanded] .track")) this.toggle(item);
+    else if (item === this.node && isFolded(item)) this.toggle(item);
     else this.go(item);
   }
 
@@ -219,5 +227,6 @@ document.addEventListener("click", (event) => {
   follow(link.hash);
   history.replaceState(null, "", link.hash);
 });
+addEventListener("beforeprint", () => plans.forEach((plan) => plan.letGo()));
 addEventListener("hashchange", () => follow(location.hash));
 follow(location.hash);

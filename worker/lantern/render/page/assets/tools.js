@@ -24,7 +24,7 @@ for (const button of all(".copyable button")) {
 const tip = document.getElementById("tip");
 
 function define(target) {
-  const term = target?.closest?.(".term, .node b");
+  const term = target?.closest?.(".term, .node:not([aria-selected]) b");
   const described = term?.closest("[aria-describedby]");
   tip.hidden = !described;
   if (!described) return;
@@ -38,5 +38,6 @@ function define(target) {
 
 document.addEventListener("mouseover", (event) => define(event.target));
 document.addEventListener("focusin", (event) => define(event.target));
+document.addEventListener("click", (event) => define(event.target));
 document.addEventListener("scroll", () => define(document.activeElement), true);
 document.addEventListener("keydown", (event) => event.key === "Escape" && define(null));
