@@ -92,7 +92,7 @@ class Plan {
   // Until the pane is wholly in sight, the details lie over the lower end of the tree.
   uncoverNode() {
     const { top, bottom } = this.node.getBoundingClientRect();
-    scrollBy(0, Math.min(top, Math.max(0, bottom - this.inspector.getBoundingClientRect().top)));
+    scrollBy(0, Math.min(top, Math.max(0, bottom + this.inspector.offsetHeight - innerHeight)));
   }
 
   nodesOf(step) {
