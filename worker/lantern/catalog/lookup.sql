@@ -50,6 +50,7 @@ WITH request AS (
 ), tables AS (
     SELECT c.asked_schema AS schema, c.relname AS name, c.relkind AS kind, c.restricted,
            format('%I.%I', c.asked_schema, c.relname) AS sql,
+           quote_ident(c.asked_schema) AS schema_sql,
            (SELECT coalesce(json_object_agg(quoted, CASE WHEN readable THEN facts END), '{}')
             FROM attributes a WHERE a.oid = c.oid) AS columns,
            ARRAY(

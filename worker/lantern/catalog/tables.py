@@ -51,6 +51,7 @@ class Table(Struct):
     schema: str
     name: str
     sql: str
+    schema_sql: str
     kind: str  # pg_class.relkind.
     restricted: bool  # Row security applies to the caller.
     columns: dict[str, TableColumn | None]  # None for a column that the caller may not read.

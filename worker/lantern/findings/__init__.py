@@ -1,27 +1,103 @@
 """Findings: what is wrong with a plan, the costliest first, and what to do about it."""
 
 from collections.abc import Iterator
+from math import ceil, log2
 
 from lantern.catalog import Catalog
-from lantern.findings.case import Case, Suspect, Verdict
-from lantern.findings.checks import PLAN_CHECKS
+from lantern.findings.case import Case, Doubt, Suspect, Verdict
+from lantern.findings.checks import NODE_CHECKS, PLAN_CHECKS, SUBPLAN
+from lantern.findings.overheads import compiling_time
+from lantern.findings.reassurance import reassure
 from lantern.findings.stakes import WORTH_TELLING
 from lantern.narration.telling import Telling
+from lantern.plan.tree import Node
 from lantern.report import Finding, Report
+
+_MOST_FINDINGS = 5
+_LEAST_MEGABYTES, _MOST_MEGABYTES = 4, 1024
 
 
 def advise(report: Report, telling: Telling, catalog: Catalog | None) -> None:
-    """Add the findings to a report."""
+    """Add the findings to a report; or, if there are none and no doubts, say so."""
     case = Case(report, telling, catalog)
+    verdicts = _verdicts(case)
+    if suspects := _ranked([it for it in verdicts if isinstance(it, Suspect)], case):
+        _set_work_mem([it for it in suspects if it.work_mem], case)
+        report.findings = tuple(_finding(suspect, case) for suspect in suspects)
+    elif case.plan.analyzed:
+        reassure(case, doubtful=bool(verdicts))
+
+
+def _verdicts(case: Case) -> list[Suspect | Doubt]:
     least = case.stakes.total * WORTH_TELLING
-    suspects = [it for it in _verdicts(case) if isinstance(it, Suspect) and it.stake >= least]
-    suspects.sort(key=lambda suspect: -suspect.stake)
-    report.findings = tuple(_finding(suspect, case) for suspect in suspects)
+    verdicts: list[Suspect | Doubt] = []
+    explained: set[Node] = set()
+    for verdict in _checked(case, explained):
+        if verdict is not None and verdict.stake >= least:
+            verdicts.append(verdict)
+            if isinstance(verdict, Suspect):
+                explained.update(part for it in verdict.explains for part in (it, *it.members))
+    return verdicts
 
 
-def _verdicts(case: Case) -> Iterator[Verdict]:
+def _checked(case: Case, explained: set[Node]) -> Iterator[Verdict]:
     for plan_check in PLAN_CHECKS.get(case.plan.source, ()):
         yield from plan_check(case)
+    if not (heavy := _heavy_by_type(case)):
+        return
+    for check, types in NODE_CHECKS.get(case.plan.source, ()):
+        for type in types:
+            for node in heavy.get(type, ()):
+                if (node.members[0] if node.members else node) not in explained:
+                    yield check(node, case)
+
+
+def _heavy_by_type(case: Case) -> dict[str, list[Node]]:
+    """The nodes that took long enough to matter, with alike partitions as one."""
+    stakes = case.stakes
+    nodes = stakes.heavy(case.plan.nodes)
+    if nodes and (appends := case.telling.layout.folded_inputs):
+        folded = [node for inputs in appends.values() for node in inputs if node.members]
+        for node in folded:
+            folded += node.inputs
+        parts = {member for node in folded for member in node.members}
+        nodes = [node for node in nodes if node not in parts]
+        nodes += [node for node in folded if stakes.whole(node) >= stakes.total * WORTH_TELLING]
+    by_type: dict[str, list[Node]] = {}
+    for node in nodes:
+        by_type.setdefault(node.node_type, []).append(node)
+        if node.parent_relationship == SUBPLAN:
+            by_type.setdefault(SUBPLAN, []).append(node)
+    return by_type
+
+
+def _ranked(suspects: list[Suspect], case: Case) -> list[Suspect]:
+    """The costliest first. Those that have one remedy are told once."""
+    if len(suspects) < 2:
+        return suspects
+    # Compiling is counted in the time of whichever node first needed the code.
+    running = case.stakes.total - compiling_time(case)
+    merged: dict[object, Suspect] = {}
+    for it in sorted(suspects, key=lambda suspect: -suspect.stake):
+        it.stake = min(it.stake, running) if it.node and case.stakes.timed else it.stake
+        first = merged.setdefault((it.code, it.fix) if it.fix else id(it), it)
+        first.stake += 0 if first is it else it.stake
+    return sorted(merged.values(), key=lambda suspect: -suspect.stake)[:_MOST_FINDINGS]
+
+
+def _set_work_mem(suspects: list[Suspect], case: Case) -> None:
+    """All get the same value, or running one SET would undo another."""
+    settings = case.settings() if suspects else None
+    least = max(_LEAST_MEGABYTES, 2 * settings.work_mem / 1024 if settings else 0)
+    wishes = [2 ** ceil(log2(max(least, it.work_mem / 1024))) for it in suspects]
+    megabytes = max((wish for wish in wishes if wish <= _MOST_MEGABYTES), default=0)
+    price = case.say("memory.price") if megabytes else ""
+    for suspect, wish in zip(suspects, wishes, strict=True):
+        if wish <= _MOST_MEGABYTES:
+            suspect.fix = (f"SET work_mem = '{megabytes}MB'",)
+            suspect.advice, price = f"{suspect.advice} {price}".strip(), ""
+        else:
+            suspect.advice = case.say(f"memory.too_much.{suspect.code}")
 
 
 def _finding(it: Suspect, case: Case) -> Finding:

@@ -1,7 +1,7 @@
 """What a check is given, and what it gives back."""
 
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +11,6 @@ from lantern.catalog.tables import Settings, Table
 from lantern.findings.stakes import Stakes
 from lantern.narration.telling import Telling
 from lantern.phrasebook import Phrasebook, load_phrases
-from lantern.plan.expression import Expression
 from lantern.plan.tree import Node
 from lantern.quantities import duration, in_words
 from lantern.report import Report
@@ -50,9 +49,9 @@ class Case:
         self.catalog = catalog
         self.stakes = Stakes(report.plan, telling.options)
 
-    @cached_property
+    @property
     def phrases(self) -> Phrasebook:
-        return Phrasebook(self.telling.phrases | load_phrases(_PHRASES))
+        return _phrases()
 
     @cached_property
     def _steps(self) -> dict[Node, int]:
@@ -70,10 +69,10 @@ class Case:
         """A clause that gives a time, or nothing if times are not to be told."""
         return self.say("took", time=in_words(duration(milliseconds))) if self.stakes.timed else ""
 
-    def quote(self, expression: Expression, scan: Node | None = None) -> str:
-        """An expression for reading, not for running."""
-        self.telling.names.scanned = self.telling.names.quote(scan.alias or "") if scan else ""
-        return self.telling.quoter.sql(expression)
+    def count(self, number: float, counter: Node, unit: str = "row") -> str:
+        """A number that comes from this node's counters, which a saved plan has rounded."""
+        told = self.phrases.count(f"count.{unit}", number)
+        return self.phrases.say("count.about", amount=told) if counter.rounded else told
 
     def table(self, scan: Node, sampled: Collection[str] = ()) -> Table | None:
         """The table that the query named: for a partition, its parent."""
@@ -105,7 +104,11 @@ class Case:
         return ".".join(filter(None, named_table(scan)))
 
 
-_PHRASES = Path(__file__).with_name("phrases.yaml")
+@cache
+def _phrases() -> Phrasebook:
+    here = Path(__file__).parent
+    narrators = load_phrases(here.parent / "narration" / "phrases" / "plain.yaml")
+    return Phrasebook(narrators | load_phrases(here / "phrases.yaml"))
 
 
 def named_table(scan: Node) -> tuple[str | None, str]:

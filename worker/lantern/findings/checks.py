@@ -2,16 +2,51 @@
 
 from collections.abc import Callable, Iterable
 
-from lantern.findings import sqlserver
+from lantern.findings import estimates, limits, loops, memory, overheads, searches, sqlserver, storage, subplans
 from lantern.findings.case import Case, Verdict
+from lantern.findings.index_filter import index_filter
+from lantern.findings.pruning import no_partition_pruning
+from lantern.findings.shapes import APPENDS, GATHERS
+from lantern.findings.triggers import slow_triggers
 from lantern.plan.tree import Node
 
 NodeCheck = Callable[[Node, Case], Verdict]
 PlanCheck = Callable[[Case], Iterable[Verdict]]
 
-# By engine. Causes come before their symptoms: a node that one check explains is shown to no other.
-NODE_CHECKS: dict[str, tuple[tuple[NodeCheck, tuple[str, ...]], ...]] = {"pg": ()}
+SUBPLAN = "SubPlan"  # Stands for the top node of one, whatever its type.
+
+# By engine, with the node types that each is shown. Causes come before their symptoms: a node that
+# one check explains is shown to no later one.
+NODE_CHECKS: dict[str, tuple[tuple[NodeCheck, tuple[str, ...]], ...]] = {
+    "pg": (
+        (estimates.misled_loop, ("Nested Loop",)),
+        (estimates.misled_hash, ("Hash Join",)),
+        (no_partition_pruning, APPENDS),
+        (subplans.not_in_subquery, (SUBPLAN,)),
+        (limits.large_offset, ("Limit",)),
+        (limits.sort_for_limit, ("Limit",)),
+        (storage.table_bloat, ("Seq Scan",)),
+        (searches.filtered_scan, ("Seq Scan",)),
+        (searches.joined_scan, ("Hash Join", "Merge Join", "Nested Loop")),
+        (memory.lossy_bitmap, ("Bitmap Heap Scan",)),
+        (index_filter, ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")),
+        (subplans.repeated_subplan, (SUBPLAN,)),
+        (loops.nested_loop_blowup, ("Nested Loop",)),
+        (storage.heap_fetches, ("Index Only Scan",)),
+        (memory.sort_spill, ("Sort",)),
+        (memory.hash_join_spill, ("Hash Join",)),
+        (memory.hash_aggregate_spill, ("Aggregate",)),
+        (overheads.workers_not_launched, GATHERS),
+    )
+}
+# These see the whole plan, and come first.
 PLAN_CHECKS: dict[str, tuple[PlanCheck, ...]] = {
-    "pg": (),
+    "pg": (
+        overheads.jit_overhead,
+        overheads.slow_planning,
+        overheads.disk_wait,
+        slow_triggers,
+        loops.cross_joins,
+    ),
     "sqlserver": (sqlserver.missing_indexes, sqlserver.warnings),
 }

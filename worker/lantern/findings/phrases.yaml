@@ -1,4 +1,317 @@
-# What findings say.
+# What findings say. The narrator's phrases (counts, lists, steps) are at hand too.
 
 took: ", which took $time$"
 alike_tables: $first$ and the tables like it
+either: $most$ or $last$
+
+count:
+  pair: $count$ pair
+  pairs: $count$ pairs
+  time: once
+  times: $count$ times
+  worker: $count$ parallel worker
+  workers: $count$ parallel workers
+
+fine:
+  quick: Nothing worth fixing.
+  long: None of the usual causes of slowness was found.
+
+note:
+  too_many: "Note: the planner expected $expected$ from step $step$, $factor$ times too many."
+  too_few: "Note: the planner expected $expected$ from step $step$, and got $factor$ times as many."
+  none_came: "Note: the planner expected $expected$ from step $step$, and got none."
+  no_spill: Nothing spilled to disk.
+  little_after: Nothing spilled to disk, and the steps after it took only $time$.
+
+keep:
+  some: to keep $count$
+  none: and kept none
+  hardly_any: and kept few or none
+
+scan:
+  examined: Step $step$ examined $examined$ $kept$.
+  expected: Step $step$ reads all of $table$ for what the planner expects to be a few of its rows.
+  joined: >-
+    Step $step$ read $examined$ of $table$ so that step $join$ could find the matches of just
+    $rows$.
+
+missing:
+  none: No index on $table$ starts with $keys$.
+  together: No index on $table$ starts with $keys$ together.
+  no_kind: No index on $table$ can serve this test of $keys$.
+  partial: No index that covers all of $table$ starts with $keys$.
+  unused: No index was used for $keys$.
+  wrapped: The condition is on $key$, which an index on $column$ could not serve as it stands.
+  invalid: The index $index$ would serve, but it is marked invalid, as a failed build leaves it.
+  rebuild: >-
+    This builds the index again without blocking writes. If it is a unique index, any duplicates
+    must be removed first. It has not been tested.
+
+index:
+  price: >-
+    The index takes disk space and adds work to writes on $table$. It has not been built or tested.
+  price_partitioned: >-
+    Building it blocks writes to $table$, because CONCURRENTLY is not allowed on a partitioned
+    table. The index takes disk space and adds work to writes. It has not been built or tested.
+  look_first: A saved plan does not list the table's indexes, so check first that there is none like it.
+  no_target: An index on $keys$ could help, but this plan does not show a table to put it on.
+  also_sorts: >-
+    The index finds the rows by $finders$, and its $sorters$ makes the sort in step $step$
+    unnecessary.
+  equalities_first: The equalities come first, so that the range is one stretch of the index.
+  either: An OR can use indexes only when each of its sides has one.
+  prefix: In this column's collation, only an index with pattern_ops can serve LIKE.
+  pattern: A trigram index, from the extension pg_trgm, can find text anywhere in a value.
+  contains: A GIN index can look inside each value.
+  equal: The values are too long for a B-tree, and a hash index has no such limit.
+
+defeated:
+  wrapped: The index $index$ holds $column$, but the condition is on $key$, which it cannot serve.
+  prefix: >-
+    The index $index$ holds $column$, but it is in the order of the column's collation, which LIKE
+    cannot use.
+  pattern: The index $index$ holds $column$, but it cannot serve a pattern that starts with a wildcard.
+  ilike: The index $index$ holds $column$, but it cannot serve a pattern that ignores case.
+  expression: This indexes $key$ itself. If the query can test $column$ as it is, no new index is needed.
+  no_fix: >-
+    Test $column$ as it is, and convert or adjust the value on the other side of the comparison
+    instead.
+  no_fix_pattern: >-
+    Match the start of the value, with its case, if that will do. Otherwise a trigram index, from
+    the extension pg_trgm, can find text anywhere in it.
+
+rewrite:
+  same: "Compare the column itself; this selects the same rows:"
+  zoned: "Compare the column itself; in the same time zone, this selects the same rows:"
+  if_time: "Compare the column itself; if it holds a date or a time, this selects the same rows:"
+
+filter:
+  examined: Step $step$ fetched $examined$ through an index $kept$.
+  after: The test of $keys$ did not narrow the search, so it was made on each row afterwards.
+  whole_index: It went through the index in order, testing $keys$ on each row.
+  purpose: This index leads straight to the rows that pass.
+  keeps_order: This index leads straight to the rows that pass, in the order that the query wants.
+
+estimate:
+  wrong: The planner expected $expected$ from step $step$ and got $found$.
+  each_run: The planner expected $expected$ from each run of step $step$ and got $found$.
+  low: Step $step$ gave far more rows than the planner expected.
+  high: Step $step$ gave far fewer rows than the planner expected.
+  loop: Expecting few, it chose the nested loop in step $step$, which then went round $runs$ times.
+  hash: Expecting few, it hashed them in step $step$, where they did not fit in memory.
+  scan: That made it pass over an index that suits the condition.
+
+stale:
+  never: "$table$ has no statistics for this: ANALYZE has not seen these rows."
+  size: The statistics of $table$ are from a time when it held quite different rows.
+  values: "The statistics of $table$ are out of date: they do not match the values that it holds now."
+  grown: $table$ has grown since it was last analyzed or vacuumed.
+  unbuilt: The statistics object on these columns of $table$ is still empty, until ANALYZE runs.
+  maybe: The statistics of $table$ may be out of date.
+  advice: >-
+    ANALYZE reads a sample of the table and blocks neither reads nor writes. Run it after each large
+    load or change, without waiting for autovacuum.
+
+correlated:
+  cause: The planner takes $columns$ to be independent, but in these rows they go together.
+  maybe: >-
+    The planner takes $columns$ to be independent. Either they go together, or the statistics are
+    out of date.
+  advice: >-
+    This lets the planner see how the columns combine. It makes ANALYZE and planning a little
+    slower, and has not been tested.
+  try: >-
+    Try ANALYZE first, which blocks neither reads nor writes. If the estimate stays wrong, use CREATE
+    STATISTICS on these columns and analyze again.
+
+spill:
+  sort: The sort in step $step$ did not fit in work_mem, and wrote $size$ to disk.
+  join: >-
+    The hash table in step $step$ did not fit in work_mem, so the join was split into $batches$
+    batches, with all but one written to disk and read back.
+  groups: The groups in step $step$ did not fit in work_mem, and $size$ went to disk.
+
+lossy: >-
+  The bitmap in step $step$ outgrew work_mem and kept only page numbers, so whole pages had to be
+  tested again: $rows$ read for nothing.
+
+memory:
+  sort_spill: >-
+    Rows take more room in memory than on disk, and this allows for that. A sort in memory is not
+    always faster, so compare the times.
+  hash_spill: This should let the hash table fit; it has not been tested.
+  lossy_bitmap: This should let the bitmap keep the position of each row; it has not been tested.
+  price: >-
+    Set it for this connection only, not for the server: every sort and hash table, in every
+    process, may take that much.
+  too_much:
+    sort_spill: >-
+      It would need over 1 GB of work_mem. Sort fewer rows or columns, or let an index give the order.
+    hash_spill: >-
+      It would need over 1 GB of work_mem. Filter the rows earlier, or carry fewer columns through
+      this step.
+    lossy_bitmap: It would need over 1 GB of work_mem. Narrow the condition that the index serves.
+    not_in_subquery: >-
+      NOT EXISTS can run as a join, but a column here allows nulls, and the two differ on them. Use
+      it if nulls should simply not match.
+
+fetches:
+  cause: >-
+    Step $step$ could have used the index alone, but went to the table $count$ times, because pages
+    of $table$ have changed since they were last vacuumed.
+  advice: >-
+    VACUUM marks the pages that need no visit. It reads the changed pages and blocks neither reads
+    nor writes. If this comes back, make autovacuum visit the table more often.
+
+bloat:
+  cause: >-
+    Step $step$ read $size$ of $table$ to find $rows$. By the rows' average width, $share$ of the
+    table is dead rows or empty space.
+  advice: >-
+    This rewrites $table$, blocking all reads and writes meanwhile, and needs room for a second copy.
+    Plain VACUUM blocks nothing, but mostly just frees the space for reuse. Neither removes rows
+    that an open transaction can still see.
+
+blowup:
+  cause: The nested loop in step $step$ compared $pairs$ of rows to keep $kept$.
+  either: With an OR in the join condition, a hash or merge join is not possible.
+  either_advice: >-
+    Write one join for each side of the OR and combine them with UNION. Select each row's key too, or
+    UNION will merge rows that merely look alike.
+  range: The join condition has no equality, so a hash or merge join is not possible.
+  range_advice: >-
+    Add an equality to the join if the data has one, such as the same day or account. Otherwise an
+    index on the compared column (GiST, for ranges) lets each row look up its matches.
+  other: The join condition does not equate the two sides, so a hash or merge join is not possible.
+  other_advice: >-
+    Recast it as an equality between the two sides if you can, or filter both sides before the join.
+  equal: The join has an equality, but no index or hash table was used for it.
+  equal_advice: An index on the joined columns would let each row look up its matches.
+  disabled: enable_hashjoin is off.
+  disabled_advice: This lets the planner consider a hash join again, for this connection.
+  misled_advice: >-
+    With a better estimate the planner could choose a hash join. Simpler conditions help it, as does
+    CREATE STATISTICS on an expression, or saving that step's rows in a table and analyzing it.
+
+cross:
+  measured: >-
+    Step $step$ paired every row of $outer$ with every row of $inner$, making $rows$. No condition
+    links the two.
+  planned: Step $step$ pairs every row of $outer$ with every row of $inner$. No condition links the two.
+  advice: >-
+    If a join condition was forgotten, add it: the result is then wrong as well as slow. If every
+    pair is meant, there is nothing to change.
+
+not_in:
+  measured: >-
+    For its NOT IN, step $step$ went through the subquery's rows $runs$ times: $rows$ in all. The
+    planner did not put them in a hash table, which it does only when it expects them to fit in
+    work_mem.
+  planned: >-
+    For its NOT IN, step $step$ goes through the subquery's rows again for each row that it tests.
+    The planner does not put them in a hash table, which it does only when it expects them to fit in
+    work_mem.
+  safe: >-
+    Write it as NOT EXISTS, with the comparison inside the subquery, which can run as a join. The
+    columns are NOT NULL, so it selects the same rows.
+  nullable: >-
+    This should let the rows be hashed. NOT EXISTS needs no such memory, but a column here allows
+    nulls, and the two differ on them: one null in the subquery makes NOT IN select nothing.
+  unknown: >-
+    Write it as NOT EXISTS, with the comparison inside the subquery, which can run as a join. Check
+    first that neither side can be null, since only then does it select the same rows.
+
+subplan:
+  cause: Step $step$ ran a subquery $runs$ times, going through $rows$ in all$took$.
+  advice: >-
+    Work it out once for all rows: join to a grouped subquery, or use a window function. Use a LEFT
+    JOIN to keep the rows for which it finds nothing.
+  list: >-
+    It searches the same rows each time. Write the test as EXISTS or a join, outside any OR, so that
+    the planner can match the two sides in one pass.
+
+offset:
+  measured: Step $step$ produced and threw away $skipped$ rows to return $kept$. OFFSET cannot skip ahead.
+  planned: Step $step$ must produce and throw away $skipped$ rows first. OFFSET cannot skip ahead.
+  advice: >-
+    Remember the sort key of the last row shown, and ask for the rows after it with WHERE instead of
+    OFFSET. That needs an index on a key that is unique, and cannot jump to a page by its number.
+
+top:
+  measured: Step $step$ went through $rows$ to find the first $kept$ in order.
+  planned: Step $step$ goes through all the rows to find the first few in order.
+  none: No index on $table$ gives the order by $keys$ for these rows.
+  unused: No index was used for the order by $keys$.
+  advice: With the rows in order already, the query can stop at the last one that it needs.
+
+pruning:
+  measured: $idle$ of the $count$ partitions had nothing to give.
+  tables: $idle$ of the $count$ tables in step $step$ had nothing to give.
+  planned: Step $step$ reads $count$ partitions.
+  cast: the cast
+  expression: the expression
+  wrapped: >-
+    $table$ is partitioned by $column$, but the condition is on $key$, and $culprit$ stops
+    PostgreSQL from ruling partitions out.
+  maybe: >-
+    The condition is on $key$. If they are partitions by $column$, $culprit$ stops PostgreSQL from
+    ruling them out.
+  pattern: $table$ is partitioned by $column$, but this kind of test cannot rule partitions out.
+  advice: Compare $column$ itself with values, using =, IN, < or >.
+  hash: $table$ is partitioned by a hash of $column$, so a range may lie in any partition.
+  hash_advice: Only = and IN on $column$ rule out hash partitions. List the values, if they are few.
+  either: >-
+    $table$ is partitioned by $column$, but one side of the OR does not test it, and could match in
+    any partition.
+  or_advice: Limit $column$ on each side of the OR, or outside it, if that keeps the meaning.
+  disabled: enable_partition_pruning is off.
+  disabled_advice: This lets PostgreSQL skip partitions again, for this connection.
+
+trigger:
+  checked: >-
+    The foreign key $name$ was checked $checks$$took$. No index on $table$ starts with $columns$, so
+    each check searches the whole table.
+  planned: >-
+    Each deleted row must be looked for in $table$, for the foreign key $name$. No index on $table$
+    starts with $columns$, so each check searches the whole table.
+  slow_key: The foreign key $name$ was checked $checks$$took$.
+  look_for_index: >-
+    See whether the referencing table has an index on the key's columns. PostgreSQL does not make one
+    by itself.
+  slow: The trigger $name$ ran $runs$$took$.
+  per_row: >-
+    Each run is quick, but there is one for every row. A statement-level trigger with a transition
+    table can do the work for all the rows at once; a WHEN clause can skip some.
+  look_inside: >-
+    The plan does not show what the trigger's function does. To see its statements, load
+    auto_explain and turn on auto_explain.log_nested_statements.
+
+jit:
+  cause: Compiling the query to machine code (JIT) took $share$ of the time.
+  advice: >-
+    This turns compiling off for the connection, which can slow down long analytical queries.
+    Raising jit_above_cost keeps it for those.
+
+workers:
+  none: Step $step$ was planned for $planned$ and got none, so one process did all the work.
+  some: Step $step$ was planned for $planned$ and got $launched$.
+  limited: max_parallel_workers is $limit$.
+  advice: The workers take CPU and memory from other queries. This has not been tested.
+  busy: >-
+    All queries share the workers that max_parallel_workers and max_worker_processes allow. Run it
+    when fewer are in use, or raise both if there are idle cores. A client that fetches rows in
+    batches gets no workers at all.
+
+planning:
+  cause: Planning took $time$, longer than running the query.
+  partitions: The plan covers $count$ partitions.
+  joins: The planner had to put $count$ joins in order.
+  advice: >-
+    A connection's first query also loads the catalog, so try it again. If it stays slow, a prepared
+    statement can reuse its plan, though that plan may suit some values less well.
+
+disk:
+  cause: Waiting for pages to be read took $share$ of the time, the largest part in step $step$.
+  advice: >-
+    These pages were not in PostgreSQL's cache, so a second run may be much faster. If they are
+    always read afresh, the query must read less, or the server needs more memory.

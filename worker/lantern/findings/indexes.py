@@ -1,0 +1,208 @@
+"""Designs an index for some terms, and compares it with those that the table has."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from lantern.catalog.tables import Index, Table, TableColumn
+from lantern.findings.case import Case
+from lantern.findings.shapes import Ordering
+from lantern.findings.spelling import TEXT_TYPES, can_be_indexed, index_key, spell, table_sql
+from lantern.findings.terms import CONTAINS, EQUAL, LIST, PATTERN, PREFIX, RANGE, Scope, Term
+from lantern.plan.expression import Call
+from lantern.plan.expression_parser import parse
+from lantern.plan.tree import Node
+
+_MOST_KEYS = 4
+# A B-tree refuses an entry of more than about 2,700 bytes, and averages hide the longest.
+_WIDEST_KEY = 500
+_ORDER = (EQUAL, LIST, PREFIX, RANGE)
+_SCHEMA = re.compile(r'(?:\w+|"[^"]*")\.(?=(?:\w+|"[^"]*")\()')
+_SYSTEM_SCHEMAS = ("pg_catalog", "information_schema")
+
+
+class Design(Struct):
+    terms: list[Term]  # Those that it serves, in the order of its keys.
+    keys: list[str]
+    method: str = "btree"
+    order: Sequence[Ordering] = ()  # Keys after the terms', for the sake of a sort.
+    before: tuple[str, ...] = ()  # Statements that must run first.
+
+
+class Indexer:
+    """For one scan's table. `table` is None for a saved plan."""
+
+    def __init__(self, scan: Node, table: Table | None, case: Case) -> None:
+        self.scan = scan
+        self.table = table
+        self.case = case
+        self.scope = Scope(scan, table)
+        self.indexes = table.indexes if table else ()
+
+    def column(self, name: str) -> TableColumn | None:
+        return self.table.columns.get(name) if self.table else None
+
+    def hides(self, condition: str | None) -> bool:
+        """Does it mention a column that the caller may not read?"""
+        if self.table is None or not condition:
+            return False
+        columns = self.table.columns
+        return any(it in columns and not columns[it] for it in self.scope.columns(parse(condition)))
+
+    def distinct(self, term: Term) -> float:
+        column = self.column(term.column)
+        return column.distinct or 0 if column and term.is_plain else 0
+
+    def design(
+        self, terms: list[Term], order: Sequence[Ordering] = (), kept: Sequence[Term] = ()
+    ) -> Design | None:
+        """Equalities first, then the sort or the ranges. `kept` are served by an index already."""
+        usable = [term for term in terms if self._fits_btree(term)]
+        if not usable:
+            return next(filter(None, map(self._special, terms)), None)
+        usable.sort(key=lambda term: -self.distinct(term))
+        kept = [term for term in kept if self._fits_btree(term)]
+        ranked = [term for term in kept if term.kind == EQUAL] + usable + list(kept)
+        ranked.sort(key=lambda term: _ORDER.index(term.kind))
+        keys: dict[str, Term] = {}
+        for term in ranked:
+            if len(keys) < _MOST_KEYS:
+                keys.setdefault(self._key(term), term)
+        design = Design(list(keys.values()), list(keys))
+        if all(term.kind == EQUAL for term in design.terms) and self.can_order(order):
+            design.order = [key for key in order if key.column not in keys]
+        return design
+
+    def can_order(self, order: Sequence[Ordering]) -> bool:
+        return len(order) <= _MOST_KEYS and all(self._is_narrow(key.column) for key in order)
+
+    def _is_narrow(self, name: str) -> bool:
+        column = self.column(name)
+        if column is None:
+            return self.table is None and name not in ("ctid", "xmin", "xmax", "tableoid")
+        return column.ordered and (column.width or 0) <= _WIDEST_KEY
+
+    def _fits_btree(self, term: Term) -> bool:
+        if term.kind not in _ORDER or not self._is_key(term):
+            return False
+        column = self.column(term.column)
+        if term.kind == PREFIX and column and term.is_plain and column.type not in TEXT_TYPES:
+            return False
+        return not term.is_plain or self._is_narrow(term.column)
+
+    def _is_key(self, term: Term) -> bool:
+        column = self.column(term.column)
+        if self.table and column is None:
+            return False
+        if self.table and self.table.restricted:
+            # Row security keeps functions and patterns away from indexes.
+            return term.is_plain and term.kind in (EQUAL, LIST, RANGE)
+        type = column.type if column else None
+        return term.is_plain or can_be_indexed(term.key, type, self.case.catalog)
+
+    def _key(self, term: Term) -> str:
+        column = self.column(term.column)
+        if term.kind != PREFIX or (column and column.bytewise):
+            return index_key(term.key)
+        padded = column is not None and term.is_plain and column.type == "character"
+        return f"{index_key(term.key)} {'bpchar' if padded else 'text'}_pattern_ops"
+
+    def _special(self, term: Term) -> Design | None:
+        column, key = self.column(term.column), index_key(term.key)
+        if column is None or not self._is_key(term):
+            return None
+        if term.kind == PATTERN and column.type in TEXT_TYPES - {"character"}:
+            return self._trigrams(term, key)
+        if term.kind == EQUAL and column.type in TEXT_TYPES:
+            return Design([term], [key], "hash")
+        searchable = column.type in ("jsonb", "tsvector") or column.type.endswith("[]")
+        document = isinstance(term.key, Call) and term.key.name == "to_tsvector"
+        if term.kind == CONTAINS and (document or (searchable and term.is_plain)):
+            return Design([term], [key], "gin")
+        return None
+
+    def _trigrams(self, term: Term, key: str) -> Design | None:
+        settings, catalog = self.case.settings(), self.case.catalog
+        if settings and settings.trigram_schema:
+            return Design([term], [f"{key} {settings.trigram_schema}.gin_trgm_ops"], "gin")
+        if catalog and catalog.can_install("pg_trgm"):
+            install = ("CREATE EXTENSION IF NOT EXISTS pg_trgm",)
+            return Design([term], [f"{key} gin_trgm_ops"], "gin", before=install)
+        return None
+
+    def starts_with(self, index: Index, term: Term, position: int = 0) -> bool:
+        """Could this key of the index serve the term?"""
+        key = index.keys[position]
+        if key.sql is None or self._same(spell(self.scope.bare(parse(key.sql)))) != self._same(
+            spell(term.key)
+        ):
+            return False
+        column, operators = self.column(term.column), key.operator_class
+        if term.kind == PATTERN or operators.endswith("trgm_ops"):
+            return term.kind in (PATTERN, PREFIX) and operators.endswith("trgm_ops")
+        if term.kind == PREFIX:
+            return operators.endswith("pattern_ops") or bool(column and column.bytewise)
+        if term.kind == RANGE:
+            return index.method != "hash" and not operators.endswith("pattern_ops")
+        return term.kind != CONTAINS or index.method in ("gin", "gist")
+
+    @staticmethod
+    def _same(key: str) -> str:
+        """The catalog names a function's schema, and a plan may not."""
+        return _SCHEMA.sub("", key)
+
+    def leading(self, term: Term) -> list[Index]:
+        return [index for index in self.indexes if self.starts_with(index, term)]
+
+    def has(self, design: Design) -> bool:
+        """Is there an index as good as this one?"""
+        count = len(design.terms)
+        return any(
+            all(any(self.starts_with(it, t, n) for n in range(count)) for t in design.terms)
+            and _is_ordered(it, count, design.order)
+            for it in self.indexes
+            if is_usable(it) and len(it.keys) >= count + len(design.order)
+        )
+
+    def statements(self, design: Design) -> tuple[str, ...]:
+        """Empty when there is no one table that the index could be put on."""
+        scan, table = self.scan, self.table
+        if scan.schema in _SYSTEM_SCHEMAS:
+            return ()
+        targets = [table.sql if table else table_sql(scan)]
+        if scan.members and not (table and table.kind == "p"):
+            few = len(scan.members) <= _MOST_KEYS and table is not None
+            targets = [table_sql(member) for member in scan.members] if few else []
+        keys = ", ".join([*design.keys, *(key.sql() for key in design.order)])
+        kind = table.kind if table else "r"
+        made = [create_index(target, kind, keys, design.method) for target in targets]
+        # The planner learns about an expression only from the next ANALYZE.
+        if design.method == "btree" and not all(term.is_plain for term in design.terms):
+            made += [f"ANALYZE {target}" for target in targets]
+        return (*design.before, *made) if made else ()
+
+    def price(self) -> str:
+        kind = self.table.kind if self.table else "r"
+        told = index_price(self.case.name(self.scan), kind, self.case)
+        return told if self.table else f"{self.case.say('index.look_first')} {told}"
+
+
+def is_usable(index: Index) -> bool:
+    return index.valid and not index.partial
+
+
+def create_index(table: str, kind: str, keys: str, method: str = "btree") -> str:
+    concurrently = "" if kind == "p" else " CONCURRENTLY"
+    using = "" if method == "btree" else f" USING {method}"
+    return f"CREATE INDEX{concurrently} ON {table}{using} ({keys})"
+
+
+def index_price(table: str, kind: str, case: Case) -> str:
+    return case.say("index.price_partitioned" if kind == "p" else "index.price", table=table)
+
+
+def _is_ordered(index: Index, start: int, order: Sequence[Ordering]) -> bool:
+    keys = index.keys[start : start + len(order)]
+    found = [Ordering(key.sql or "", key.descending, key.nulls_first) for key in keys]
+    return list(order) in (found, [key.reversed() for key in found])

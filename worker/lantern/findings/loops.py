@@ -1,0 +1,149 @@
+"""nested_loop_blowup and cross_join: every row of one input meets every row of the other."""
+
+from collections.abc import Iterator
+
+from lantern.findings.case import Case, Suspect, Verdict
+from lantern.findings.estimates import WRONG, error_of, mistake, origin
+from lantern.findings.shapes import ancestors, main_scan, source_of
+from lantern.findings.stakes import examined, rejected_pairs, rows_of
+from lantern.findings.terms import EQUAL, Scope, columns_in, unquoted
+from lantern.plan.expression import Expression, Junction, Literal, Operation, conjuncts
+from lantern.plan.expression_parser import parse
+from lantern.plan.partitions import family_alias
+from lantern.plan.tree import Node
+
+_MANY_PAIRS = 150_000
+_REJECTED_FOR_EACH = 20
+_LARGE_PRODUCT = 100_000
+_SMALLEST_SIDE = 10  # Pairing with a handful of rows is usually meant, and costs little.
+
+
+def nested_loop_blowup(join: Node, case: Case) -> Verdict:
+    if len(join.inputs) != 2 or join.rows is None:
+        return None
+    outer, inner = join.inputs
+    condition, rejected = join.join_filter, rejected_pairs(join)
+    if inner.node_type == "Seq Scan" and inner.removed > rejected:
+        condition, rejected = inner.filter, inner.removed
+    if not condition or rejected < max(_MANY_PAIRS, _REJECTED_FOR_EACH * (join.rows or 0)):
+        return None
+    if rejected < _SMALLEST_SIDE * max(outer.rows or 0, examined(inner) / (inner.actual_loops or 1)):
+        return None
+    pairs = case.count(rejected + join.rows, join, "pair")
+    text = case.say("blowup.cause", step=case.step(join), pairs=pairs, kept=float(join.rows))
+    kind = _kind(parse(condition), _aliases(outer), _aliases(inner) | {""})
+    reason, advice = case.say(f"blowup.{kind}"), case.say(f"blowup.{kind}_advice")
+    fix: tuple[str, ...] = ()
+    if kind == "equal":
+        wrong = [side for side in (outer, inner) if error_of(side) >= WRONG]
+        settings = case.settings()
+        if settings and not settings.hash_joins:
+            reason, advice = case.say("blowup.disabled"), case.say("blowup.disabled_advice")
+            fix = ("SET enable_hashjoin = on",)
+        elif wrong:
+            reason, advice = mistake(origin(wrong[0], case), case), case.say("blowup.misled_advice")
+    stake = case.stakes.own(join) + case.stakes.whole(inner)
+    suspect = Suspect("nested_loop_blowup", stake, f"{text} {reason}", advice, fix, node=join)
+    suspect.relation, suspect.explains = case.relation(main_scan(inner, case)), list(inner.walk())
+    return suspect
+
+
+def _kind(condition: Expression, left: set[str], right: set[str]) -> str:
+    terms = conjuncts(condition)
+    if any(_equates(term, left, right) for term in terms):
+        return "equal"
+    for term in terms:
+        if isinstance(term, Junction) and any(_equates(arm, left, right) for arm in term.terms):
+            return "either"
+    ranged = (it for it in terms if isinstance(it, Operation) and not it.quantifier)
+    return "range" if any(it.operator in ("<", "<=", ">", ">=") for it in ranged) else "other"
+
+
+def _equates(term: Expression, left: set[str], right: set[str]) -> bool:
+    if not isinstance(term, Operation) or term.operator != "=" or term.quantifier:
+        return False
+    one, other = _mentioned(term.left), _mentioned(term.right)
+    across = (one <= left and other <= right) or (one <= right and other <= left)
+    return bool(one and other) and across
+
+
+def cross_joins(case: Case) -> Iterator[Verdict]:
+    """The product may be cheap to make and costly to use, so light joins are looked at too."""
+    for join in case.plan.nodes:
+        if join.node_type == "Nested Loop" and not join.join_filter and len(join.inputs) == 2:
+            if not join.inputs[1].index_cond and join.join_type == "Inner" and not join.filter:
+                yield _cross_join(join, case)
+
+
+def _cross_join(join: Node, case: Case) -> Verdict:
+    outer, inner = join.inputs
+    sizes = rows_of(outer), rows_of(inner)
+    if min(sizes) < _SMALLEST_SIDE or (join.stops_early and join.rows is None):
+        return None
+    above = list(ancestors(join))
+    if max(node.rows or rows_of(node) for node in (join, *above)) < _LARGE_PRODUCT:
+        return None
+    if not _stands_alone(inner) or _are_linked(outer, inner, case) or _is_series(join, case):
+        return None
+    names = {"step": case.step(join), "outer": _called(outer, case), "inner": _called(inner, case)}
+    if join.rows is None:
+        text = case.say("cross.planned", **names)
+    else:
+        text = case.say("cross.measured", rows=case.count(join.rows, join), **names)
+    stake = case.stakes.whole(inner) + sum(map(case.stakes.own, (join, *above)))
+    suspect = Suspect("cross_join", stake, text, case.say("cross.advice"), node=join)
+    suspect.relation, suspect.explains = case.relation(main_scan(inner, case)), [join, *above]
+    return suspect
+
+
+def _stands_alone(inner: Node) -> bool:
+    """A plan without VERBOSE does not show what a function or an output takes from the loop."""
+    plain = inner.node_type in ("Seq Scan", "CTE Scan")
+    return inner.node_type == "Materialize" or plain
+
+
+def _is_series(join: Node, case: Case) -> bool:
+    """Multiplying rows by a series or a list of values is done on purpose."""
+    return any(
+        source_of(side, case).node_type in ("Function Scan", "Values Scan", "ProjectSet")
+        for side in join.inputs
+    )
+
+
+def _are_linked(outer: Node, inner: Node, case: Case) -> bool:
+    """By a condition anywhere in the plan, through other tables, or by equalling one value."""
+    links = [link for node in case.plan.nodes for link in _links(node)]
+    reached, goal = _aliases(outer), _aliases(inner)
+    while touching := [link for link in links if link & reached and link - reached]:
+        reached = reached.union(*touching)
+    return bool(reached & goal)
+
+
+def _links(node: Node) -> Iterator[set[str]]:
+    own = {node.alias, family_alias(node)} if node.alias else set()
+    for condition in node.conditions():
+        for term in conjuncts(parse(condition)):
+            yield (_mentioned(term) | own) - {""}
+        # From a.x = b.x AND a.x = 5, the planner keeps only a.x = 5 and b.x = 5.
+        for fixed in Scope(node).read(condition).terms if own else ():
+            if fixed.kind == EQUAL and fixed.value and fixed.value not in _TRUTHS:
+                yield {*own, repr(fixed.value)}
+
+
+_TRUTHS = (Literal("true"), Literal("false"))
+
+
+def _mentioned(expression: Expression) -> set[str]:
+    return {unquoted(column.qualifier) for column in columns_in(expression)}
+
+
+def _aliases(top: Node) -> set[str]:
+    scans = [node for node in top.walk() if node.alias]
+    return {name for scan in scans for name in (scan.alias or "", family_alias(scan))}
+
+
+def _called(side: Node, case: Case) -> str:
+    source = source_of(side, case)
+    if source.relation_name:
+        return case.telling.names.short(source)
+    return case.say("input.step", number=case.telling.layout.source[source].number)

@@ -1,0 +1,90 @@
+"""sort_spill, hash_spill and lossy_bitmap: work that did not fit in work_mem."""
+
+from lantern.findings.case import Case, Doubt, Suspect, Verdict
+from lantern.findings.shapes import main_scan
+from lantern.findings.stakes import examined, rechecked
+from lantern.plan.tree import Node
+from lantern.quantities import size
+
+_LEAST_KILOBYTES = 750
+_SPILL_SHARE = 0.6  # Of the node's time: in memory, the work would still have to be done.
+# Bytes in memory beyond what a row takes on disk: headers, pointers and rounded allocations.
+_SORT_ROW = 64
+_GROUP = 200
+_BITMAP_PAGE = 128
+_MANY_RECHECKS = 10_000
+
+
+def sort_spill(sort: Node, case: Case) -> Verdict:
+    spills = [run.sort_space_used for run in sort.runs() if run.sort_space_type == "Disk"]
+    if sum(spills) < _LEAST_KILOBYTES or not sort.inputs:
+        return None
+    source = sort.inputs[0]
+    rows = (source.rows or 0) / (source.actual_loops or 1) / (len(sort.members) or 1)
+    text = case.say("spill.sort", step=case.step(sort), size=size(sum(spills)))
+    need = 2 * max(spills) + rows * _SORT_ROW / 1024
+    stake = case.stakes.own(sort) * _SPILL_SHARE
+    return _suspect("sort_spill", stake, text, sort, main_scan(sort, case), need, case)
+
+
+def hash_join_spill(join: Node, case: Case) -> Verdict:
+    hashed = join.inputs[-1] if join.inputs else join
+    worst = max(hashed.members or (hashed,), key=lambda node: node.hash_batches or 1)
+    batches = worst.hash_batches or 1
+    whole = batches * worst.peak_memory_usage
+    if batches == 1 or whole < _LEAST_KILOBYTES:
+        return None
+    text = case.say("spill.join", step=case.step(join), batches=float(batches))
+    stake = (case.stakes.own(join) + case.stakes.own(hashed)) * _SPILL_SHARE
+    need = 1.25 * whole / _multiplier(case)
+    return _suspect("hash_spill", stake, text, join, main_scan(hashed, case), need, case)
+
+
+def hash_aggregate_spill(node: Node, case: Case) -> Verdict:
+    if not (node.disk_usage or node.workers or node.members):
+        return None
+    disk = sum(run.disk_usage for run in node.runs())
+    if disk < _LEAST_KILOBYTES:
+        return None
+    loops = (node.actual_loops or 1) * (len(node.members) or 1)
+    # The planner's count matters too: expecting a spill, it may choose to sort instead.
+    groups = max(examined(node) / loops, node.plan_rows or 0)
+    need = groups * (_GROUP + 4 * (node.plan_width or 32)) / 1024 / _multiplier(case)
+    text = case.say("spill.groups", step=case.step(node), size=size(disk))
+    stake = case.stakes.own(node) * _SPILL_SHARE
+    return _suspect("hash_spill", stake, text, node, main_scan(node, case), need, case)
+
+
+def lossy_bitmap(scan: Node, case: Case) -> Verdict:
+    wasted = rechecked(scan)
+    if wasted < max(_MANY_RECHECKS, (scan.rows or 0) + scan.removed):
+        return None
+    lossy = sum(run.lossy_heap_blocks for run in scan.runs())
+    exact = sum(run.exact_heap_blocks for run in scan.runs())
+    stake = case.stakes.own(scan) * wasted / examined(scan)
+    if not lossy or _is_lossy_by_design(scan, exact, case):
+        return Doubt(stake)
+    text = case.say("lossy", step=case.step(scan), rows=case.count(wasted, scan))
+    need = (lossy + exact) * scan.processes * _BITMAP_PAGE / 1024
+    return _suspect("lossy_bitmap", stake, text, scan, scan, need, case)
+
+
+def _is_lossy_by_design(scan: Node, exact: int, case: Case) -> bool:
+    """A BRIN index only ever gives whole pages."""
+    table = case.stored_table(scan)
+    if table is None:
+        return not exact
+    used = {node.index_name for node in scan.walk()}
+    return any(index.method == "brin" and index.name in used for index in table.indexes)
+
+
+def _multiplier(case: Case) -> float:
+    settings = case.settings()
+    return settings.hash_mem_multiplier if settings else 1
+
+
+def _suspect(
+    code: str, stake: float, text: str, node: Node, scan: Node | None, need: float, case: Case
+) -> Suspect:
+    advice = case.say(f"memory.{code}")
+    return Suspect(code, stake, text, advice, relation=case.relation(scan), node=node, work_mem=need)

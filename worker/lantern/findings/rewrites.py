@@ -1,0 +1,105 @@
+"""Conditions on a wrapped column, rewritten to test the column itself and select the same rows."""
+
+import re
+from datetime import date, timedelta
+
+from lantern.findings.case import Case
+from lantern.findings.terms import EQUAL, Term
+from lantern.plan.expression import Call, Cast, Column, Expression, Literal, Operation, Phrase
+
+_INTEGERS = ("smallint", "integer", "bigint")
+_ZONED = "timestamp with time zone"
+_TIMES = ("date", "timestamp without time zone", _ZONED)
+_MIDNIGHT = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?: 00:00:00(?:[-+][\d:]+)?)?)?)?")
+_INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?")
+_FORMATS = {"YYYY": "year", "YYYY-MM": "month", "YYYY-MM-DD": "day"}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+
+
+def rewrite(terms: list[Term], column_type: str | None, case: Case) -> tuple[str, str] | None:
+    """The advice and the new condition for all the terms on one column, if each can be rewritten."""
+    parts = [
+        _whole_number(term) if column_type in _INTEGERS else _period(term, column_type)
+        for term in terms
+    ]
+    if not all(parts):
+        return None
+    key = {_ZONED: "rewrite.zoned", None: "rewrite.if_time"}.get(column_type, "rewrite.same")
+    return case.say(key), "WHERE " + " AND ".join(parts)
+
+
+def _whole_number(term: Term) -> str:
+    found = _INTEGER.fullmatch(term.value.value) if isinstance(term.value, Literal) else None
+    test = term.source
+    if found is None or not isinstance(test, Operation) or test.right is not term.value:
+        return ""
+    number = int(found[1])
+    match term.key:
+        case Cast(Column(), "numeric"):
+            pass
+        case Cast(Column(), "text") if term.kind == EQUAL and not found[2]:
+            pass
+        case Operation(Column(), "+" | "-" as sign, Literal(step, "")) if step.isdecimal():
+            number += int(step) if sign == "-" else -int(step)
+        case _:
+            return ""
+    return f"{term.column} {test.operator} {number}"
+
+
+def _period(term: Term, column_type: str | None) -> str:
+    test, value = term.source, term.value
+    if column_type not in (*_TIMES, None) or not isinstance(test, Operation) or test.quantifier:
+        return ""
+    if not isinstance(value, Literal) or test.right is not value:
+        return ""
+    if value.type == _ZONED and not isinstance(term.key, Call):
+        return ""
+    bounds = _bounds(_unit(term.key), value.value)
+    if bounds is None:
+        return ""
+    start, end = bounds
+    tests = {"=": [(">=", start), ("<", end)], ">=": [(">=", start)], ">": [(">=", end)]}
+    tests |= {"<": [("<", start)], "<=": [("<", end)]}
+    return " AND ".join(f"{term.column} {op} '{day}'" for op, day in tests.get(test.operator, ()))
+
+
+def _unit(key: Expression) -> str:
+    """The period whose start the expression gives for a time."""
+    match key:
+        case Cast(Column(), "date") | Call("date", [Column()]):
+            return "day"
+        case Call("date_trunc", [Literal() as unit, operand]) if _is_time(operand):
+            return unit.value.lower()
+        case Call("to_char", [operand, Literal() as form]) if _is_time(operand):
+            return _FORMATS.get(form.value, "")
+        case Call("date_part", [Literal("'year'"), operand]) if _is_time(operand):
+            return "year"
+        case Call("EXTRACT", [Phrase([Column("", "year"), "FROM", Column()])]):
+            return "year"
+    return ""
+
+
+def _is_time(operand: Expression) -> bool:
+    """A date is cast to a timestamp on its way into these functions."""
+    if isinstance(operand, Cast) and operand.type == _ZONED:
+        operand = operand.operand
+    return isinstance(operand, Column)
+
+
+def _bounds(unit: str, value: str) -> tuple[date, date] | None:
+    found = _MIDNIGHT.fullmatch(value)
+    if found is None:
+        return None
+    try:
+        start = date(*(int(part or 1) for part in found.groups()))
+        if unit == "day" and found[3]:
+            return start, start + timedelta(days=1)
+        if unit == "week" and start.weekday() == 0:
+            return start, start + timedelta(weeks=1)
+        months = _MONTHS.get(unit)
+        if months and start.day == 1 and (start.month - 1) % months == 0:
+            years, month = divmod(start.month - 1 + months, 12)
+            return start, date(start.year + years, month + 1, 1)
+    except (ValueError, OverflowError):
+        pass
+    return None

@@ -1,0 +1,70 @@
+"""heap_fetches and table_bloat: tables that VACUUM has not kept up with."""
+
+from lantern.catalog.tables import Table
+from lantern.findings.case import Case, Doubt, Suspect, Verdict
+from lantern.findings.spelling import table_sql
+from lantern.findings.stakes import examined, runs
+from lantern.plan.tree import Node
+from lantern.quantities import in_words, share, size
+
+_MANY_FETCHES = 25_000
+_SLOW_MILLISECONDS = 200
+_FETCHED_SHARE = 0.2
+_MANY_PAGES = 400
+_EMPTY_SHARE = 0.75
+_ROW_OVERHEAD = 32  # Its header, its pointer and some padding.
+# A scan costs 1 a page and 0.01 a row. Above this for each row, the rows are wide or sparse.
+_SPARSE_COST = 0.035
+
+
+def heap_fetches(scan: Node, case: Case) -> Verdict:
+    fetches = float(sum(member.heap_fetches or 0 for member in scan.members or (scan,)))
+    own, rows = case.stakes.own(scan), examined(scan)
+    slow = case.stakes.timed and own >= _SLOW_MILLISECONDS
+    if fetches < max(_MANY_FETCHES / (10 if slow else 1), _FETCHED_SHARE * rows):
+        return None
+    stake = 0.7 * own * fetches / max(fetches, rows)
+    if case.is_hidden(scan):
+        return Doubt(stake)
+    table = case.table(scan)
+    text = case.say("fetches.cause", step=case.step(scan), count=fetches, table=case.name(scan))
+    whole = table is not None and (table.kind == "p" or not scan.members)
+    targets = [table.sql] if table and whole else map(table_sql, scan.members or (scan,))
+    fix = (f"VACUUM {', '.join(targets)}",)
+    advice = case.say("fetches.advice")
+    return Suspect("heap_fetches", stake, text, advice, fix, relation=case.relation(scan), node=scan)
+
+
+def table_bloat(folded: Node, case: Case) -> Verdict:
+    scan = max(folded.members, key=lambda it: it.total_cost or 0) if folded.members else folded
+    if not scan.actual_loops or scan.stops_early or case.catalog is None:
+        return None
+    live = examined(scan) / runs(scan)
+    if (scan.total_cost or 0) < max(_MANY_PAGES, _SPARSE_COST * live):
+        return None
+    table, settings = case.stored_table(scan), case.settings()
+    if not table or not settings or not table.pages or table.row_width is None:
+        return None
+    if table.pages < _MANY_PAGES or _is_filled_here(table, case):
+        return None
+    room = table.pages * settings.block_size * table.fillfactor / 100
+    empty = 1 - live * (table.row_width + _ROW_OVERHEAD) / room
+    if empty < _EMPTY_SHARE:
+        return None
+    name = case.telling.names.relation(scan)
+    text = case.say(
+        "bloat.cause",
+        step=case.step(scan),
+        size=size(table.pages * settings.block_size / 1024),
+        table=name,
+        rows=case.phrases.count("count.row", live),
+        share=in_words(share(min(empty, 0.995), 1)),
+    )
+    stake, advice = case.stakes.own(folded) * empty, case.say("bloat.advice", table=name)
+    fix = (f"VACUUM (FULL, ANALYZE) {table.sql}",)
+    return Suspect("table_bloat", stake, text, advice, fix, relation=case.relation(scan), node=scan)
+
+
+def _is_filled_here(table: Table, case: Case) -> bool:
+    """The rows that this statement adds take room, and its scans do not see them."""
+    return any(n.operation == "Insert" and n.relation_name == table.name for n in case.plan.nodes)

@@ -1,0 +1,128 @@
+"""not_in_subquery and repeated_subplan: a subquery that is gone through again for each row."""
+
+from lantern.findings.case import Case, Suspect, Verdict
+from lantern.findings.shapes import main_scan
+from lantern.findings.stakes import examined, rows_of, runs
+from lantern.findings.terms import Scope
+from lantern.narration.quoting import without_implicit_casts
+from lantern.plan.expression import Column, Expression, Operation, Prefixed, SubqueryUse, conjuncts
+from lantern.plan.expression_parser import parse
+from lantern.plan.tree import Node
+
+_MANY_RUNS = 10
+_MUCH_WORK = 150_000
+_RUN = 3  # Starting a subquery costs about as much as this many rows.
+_HASHED_ROW = 64  # Bytes, beyond the row's width.
+
+
+def not_in_subquery(top: Node, case: Case) -> Verdict:
+    if top.node_type != "Materialize" or top.parent is None or not top.inputs:
+        return None
+    source = top.inputs[0]
+    if top.rows is None:
+        work = rows_of(source) * rows_of(top.parent) if not top.parent.stops_early else 0
+    else:
+        work = top.rows if runs(top) >= _MANY_RUNS else 0
+    test = _not_in(top, case) if work >= _MUCH_WORK else None
+    if test is None:
+        return None
+    step = case.step(top.parent)
+    if top.rows is None:
+        text = case.say("not_in.planned", step=step)
+    else:
+        text = case.say("not_in.measured", step=step, runs=runs(top), rows=case.count(top.rows, top))
+    scan = main_scan(top, case)
+    nulls = _nullability(test, top, case)
+    advice = case.say(f"not_in.{nulls}")
+    suspect = Suspect("not_in_subquery", _stake(top, case), text, advice, node=top.parent)
+    suspect.relation, suspect.explains = case.relation(scan), [top.parent, *top.walk()]
+    if nulls == "nullable":
+        rows = max(rows_of(source), source.plan_rows or 0)
+        suspect.work_mem = rows * ((source.plan_width or 0) + _HASHED_ROW) / 1024
+    return suspect
+
+
+def _not_in(top: Node, case: Case) -> Expression | None:
+    """The comparison of the NOT IN that uses this subplan; or just its mention, in an old plan."""
+    resolve = case.telling.subqueries.resolve
+    for condition in top.parent.conditions() if top.parent else ():
+        for part in parse(condition).walk():
+            negated = isinstance(part, Prefixed) and part.operator == "NOT"
+            tested = part.operand if isinstance(part, Prefixed) and negated else part
+            uses = (it for it in tested.walk() if isinstance(it, SubqueryUse))
+            if not isinstance(tested, SubqueryUse | Prefixed) or not any(
+                (top.subplan_name or "").split(" (")[0] == use.name for use in uses
+            ):
+                continue
+            match resolve(tested):
+                case Prefixed(test, "ANY") if negated and _compares(test, "="):
+                    return test
+                case Prefixed(test, "ALL") if not negated and _compares(test, "<>"):
+                    return test
+                case SubqueryUse() if negated:
+                    return tested
+    return None
+
+
+def _compares(test: Expression, operator: str) -> bool:
+    return all(isinstance(it, Operation) and it.operator == operator for it in conjuncts(test))
+
+
+def _nullability(test: Expression, top: Node, case: Case) -> str:
+    """NOT EXISTS gives the same rows as NOT IN only if neither side can be null."""
+    tested = [it.left for it in conjuncts(test) if isinstance(it, Operation)]
+    sides = [_is_not_null(it, top.parent or top, case) for it in tested]
+    sides += [_is_not_null(parse(output), top, case) for output in top.output]
+    if False in sides:
+        return "nullable"
+    return "safe" if tested and top.output and all(sides) else "unknown"
+
+
+def _is_not_null(expression: Expression, top: Node, case: Case) -> bool | None:
+    column = without_implicit_casts(expression)
+    nodes = [top]
+    for node in nodes:
+        nodes += node.inputs
+    # An outer join, a union or grouping sets can bring in nulls that the table does not have.
+    if any(n.join_type in ("Left", "Right", "Full") or n.grouping_sets for n in nodes):
+        return None
+    if not isinstance(column, Column) or not column.qualifier:
+        return None
+    if any(n.node_type.endswith("Append") and not _is_one_table(n) for n in nodes):
+        return None
+    scan = next((it for it in nodes if it.relation_name and Scope(it).owns(column)), None)
+    table = case.table(scan) if scan else None
+    known = table.columns.get(column.name) if table else None
+    return known.not_null if known else None
+
+
+def _is_one_table(append: Node) -> bool:
+    parents = {it.facts.parent if it.facts else None for it in append.inputs}
+    return len(parents) == 1 and all(parent and parent.partitioned for parent in parents)
+
+
+def repeated_subplan(top: Node, case: Case) -> Verdict:
+    if top.parent is None or runs(top) < _MANY_RUNS:
+        return None
+    nodes = list(top.walk())
+    rows = max(map(examined, nodes))
+    if rows + _RUN * runs(top) < _MUCH_WORK:
+        return None
+    text = case.say(
+        "subplan.cause",
+        step=case.step(top.parent),
+        runs=runs(top),
+        rows=case.count(rows, top),
+        took=case.took(case.stakes.whole(top)),
+    )
+    advice = case.say("subplan.list" if top.node_type == "Materialize" else "subplan.advice")
+    relation = case.relation(main_scan(top, case))
+    return Suspect(
+        "repeated_subplan", _stake(top, case), text, advice, (), "", relation, top, explains=nodes
+    )
+
+
+def _stake(top: Node, case: Case) -> float:
+    """Comparing with the rows of a list is the parent's work."""
+    compared = top.parent is not None and top.node_type == "Materialize"
+    return case.stakes.whole(top) + (case.stakes.own(top.parent or top) if compared else 0)

@@ -1,0 +1,171 @@
+"""Reads a condition as an index would: which of its terms test one column against a value."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lantern.catalog.tables import Table
+from lantern.plan.expression import (
+    Call,
+    Cast,
+    Column,
+    Expression,
+    Junction,
+    Literal,
+    Operation,
+    Phrase,
+    Prefixed,
+    SubqueryUse,
+    Tested,
+    conjuncts,
+)
+from lantern.plan.expression_parser import parse
+from lantern.plan.partitions import family_alias
+from lantern.plan.tree import Node
+
+EQUAL = "equal"
+LIST = "list"  # IN, or a test for null: found as quickly as by EQUAL, but in no one order.
+RANGE = "range"
+PREFIX = "prefix"  # LIKE 'abc%'.
+PATTERN = "pattern"  # Any other LIKE or ILIKE with three letters in a row, which trigrams need.
+CONTAINS = "contains"  # What a GIN index serves.
+
+_KINDS = {"=": EQUAL, "<": RANGE, "<=": RANGE, ">": RANGE, ">=": RANGE}
+_KINDS |= dict.fromkeys(("@>", "&&", "?", "@@"), CONTAINS)
+# An index is no use against a value that may change from row to row, as random() does.
+_STEADY_FUNCTIONS = frozenset(
+    "ARRAY COALESCE NULLIF now statement_timestamp transaction_timestamp current_setting"  # noqa: SIM905
+    " date_trunc timezone to_date to_timestamp make_interval lower upper"
+    " to_tsquery plainto_tsquery websearch_to_tsquery".split()
+)
+
+
+class Term(Struct):
+    kind: str
+    column: str
+    key: Expression  # The column, or the expression around it.
+    value: Expression | None
+    source: Expression
+
+    @property
+    def is_plain(self) -> bool:
+        return isinstance(self.key, Column)
+
+
+class Reading(Struct):
+    """The conjuncts of a condition."""
+
+    terms: list[Term]
+    choices: list[list[Term]]  # For each OR across columns, a term from each of its arms.
+    others: list[Expression]
+
+
+class Scope:
+    """Tells a scan's own columns from those that it is given."""
+
+    def __init__(self, scan: Node, table: Table | None = None) -> None:
+        self._aliases = ("", scan.alias, family_alias(scan))
+        self._table = table
+
+    def owns(self, column: Column) -> bool:
+        return unquoted(column.qualifier) in self._aliases
+
+    def columns(self, expression: Expression) -> list[str]:
+        return list(dict.fromkeys(it.name for it in columns_in(expression) if self.owns(it)))
+
+    def read(self, condition: str | None) -> Reading:
+        reading = Reading([], [], [])
+        for conjunct in conjuncts(parse(condition)) if condition else ():
+            if term := self.term(conjunct):
+                reading.terms.append(term)
+            elif not (arms := self._arms(conjunct)):
+                reading.others.append(conjunct)
+            elif all(arm.key == arms[0].key and arm.kind in (EQUAL, LIST) for arm in arms):
+                reading.terms.append(Term(LIST, arms[0].column, arms[0].key, None, conjunct))
+            else:
+                reading.choices.append(arms)
+        return reading
+
+    def term(self, test: Expression) -> Term | None:
+        match test:
+            case Column():
+                return self._term(EQUAL, test, Literal("true"), test)
+            case Prefixed(Column() as column, "NOT"):
+                return self._term(EQUAL, column, Literal("false"), test)
+            case Tested(operand, "IS NULL" | "IS NOT NULL" | "IS TRUE" | "IS FALSE"):
+                return self._term(LIST, operand, None, test)
+            case Operation(left, "=", right, "ANY"):
+                return self._term(LIST, left, right, test)
+            case Operation(left, "~~" | "~~*" as operator, Literal() as pattern, ""):
+                return self._term(_pattern_kind(operator, pattern.value), left, pattern, test)
+            case Operation(left, operator, right, "") if kind := _KINDS.get(operator):
+                mirrored = None if kind == CONTAINS else self._term(kind, right, left, test)
+                return self._term(kind, left, right, test) or mirrored
+        return None
+
+    def _term(
+        self, kind: str, key: Expression, value: Expression | None, source: Expression
+    ) -> Term | None:
+        found = list(columns_in(key))
+        if not kind or not found or any(it != found[0] for it in found) or not self.owns(found[0]):
+            return None
+        if value is not None and (self.columns(value) or not _is_steady(value)):
+            return None
+        if any(_is_sampling(part) for part in key.walk()):
+            return None
+        return Term(kind, found[0].name, self.bare(key), value, source)
+
+    def _arms(self, test: Expression) -> list[Term]:
+        if not isinstance(test, Junction):
+            return []
+        arms = [next(filter(None, map(self.term, conjuncts(arm))), None) for arm in test.terms]
+        whole = all(len(conjuncts(arm)) == 1 for arm in test.terms)
+        return [arm for arm in arms if arm] if all(arms) and whole else []
+
+    def bare(self, key: Expression) -> Expression:
+        """Without a cast that changes nothing: varchar to text, or a domain to its base type."""
+        if isinstance(key, Call):
+            return Call(key.name, [self.bare(it) for it in key.arguments], key.brackets)
+        if not isinstance(key, Cast) or not isinstance(key.operand, Column):
+            return key
+        column = self._table.columns.get(key.operand.name) if self._table else None
+        stored = column.type if column else "character varying"
+        same = key.type == stored or (key.type, stored) == ("text", "character varying")
+        return key.operand if same else key
+
+
+def columns_in(expression: Expression) -> Iterator[Column]:
+    """The parser also takes the `year` of EXTRACT and the name of a collation for columns."""
+    words: set[int] = set()
+    for part in expression.walk():
+        if isinstance(part, Column) and id(part) not in words:
+            yield part
+        elif isinstance(part, Call) and part.name == "EXTRACT" and part.arguments:
+            words.update(map(id, part.arguments[0].children()[:1]))
+        elif isinstance(part, Phrase) and part.parts[-2:-1] == ["COLLATE"]:
+            words.add(id(part.parts[-1]))
+
+
+def unquoted(name: str) -> str:
+    return name[1:-1].replace('""', '"') if name.startswith('"') else name
+
+
+def _pattern_kind(operator: str, pattern: str) -> str:
+    if operator == "~~" and pattern[:1] not in "%_":
+        return PREFIX
+    words = pattern.replace("_", "%").split("%")
+    return PATTERN if any(len(word) >= 3 for word in words) else ""
+
+
+def _is_steady(value: Expression) -> bool:
+    for part in value.walk():
+        if isinstance(part, Call) and part.name not in _STEADY_FUNCTIONS:
+            return False
+        if isinstance(part, SubqueryUse) and part.name.startswith("SubPlan"):
+            return False
+    return True
+
+
+def _is_sampling(part: Expression) -> bool:
+    """`id % 100 = 0` picks a sample; nobody wants an index for it."""
+    return isinstance(part, SubqueryUse) or (isinstance(part, Operation) and part.operator == "%")
