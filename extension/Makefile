@@ -8,20 +8,25 @@ version := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(checkout)/lante
 worker_python := $(or $(PYTHON),python3)
 
 # The extension script is these files of sql/, in this order, and then the built-in operators.
-SQL_PARTS = core narrate store store_edits store_triggers models pool
+SQL_PARTS = core narrate store store_edits store_triggers findings models pool
 
 VPATH = $(checkout)/extension
 MODULE_big = lantern
 MODULEDIR = extension
 OBJS = $(patsubst %.c,%.o,$(notdir $(wildcard $(checkout)/extension/*.c)))
 DATA_built = lantern.control lantern--$(version).sql
-EXTRA_CLEAN = lantern_build.h seed.sql
+EXTRA_CLEAN = lantern_build.h lookup_sql.h seed.sql
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(OBJS): $(wildcard $(checkout)/extension/*.h) lantern_build.h
+
+catalog.o: lookup_sql.h
+
+lookup_sql.h: $(checkout)/worker/lantern/catalog/lookup.sql
+	sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< > $@
 
 lantern.control: $(checkout)/lantern.control
 	cp $< $@

@@ -54,6 +54,7 @@ static const struct
 	const char *(*answer) (const char *argument, int encoding);
 }			topics[] = {
 	{"store", answer_store},
+	{"catalog", answer_catalog},
 	{"models", answer_models},
 	{"model slice", answer_model_slice},
 	{"warning", answer_warning},

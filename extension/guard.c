@@ -83,19 +83,39 @@ set_for_now(const char *name, const char *value)
 char *
 select_text(const char *sql, const char *argument)
 {
+	return select_with_plan(NULL, sql, argument, lantern_timeout);
+}
+
+static SPIPlanPtr
+prepare(SPIPlanPtr *kept, const char *sql)
+{
+	Oid			type = TEXTOID;
+	SPIPlanPtr	plan = kept ? *kept : NULL;
+
+	if (plan)
+		return plan;
+	plan = SPI_prepare_cursor(sql, 1, &type, kept ? CURSOR_OPT_GENERIC_PLAN : 0);
+	if (kept && SPI_keepplan(plan) == 0)
+		*kept = plan;
+	return plan;
+}
+
+/* The same, with the plan kept in `kept` if that is given, and milliseconds to wait for a lock. */
+char *
+select_with_plan(SPIPlanPtr *kept, const char *sql, const char *argument, int lock_wait)
+{
 	MemoryContext caller = CurrentMemoryContext;
 	int			level = NewGUCNestLevel();
-	Oid			type = TEXTOID;
 	Datum		value = argument ? CStringGetTextDatum(argument) : (Datum) 0;
 	char	   *result = NULL;
 
 	set_for_now("search_path", "pg_catalog, pg_temp");
-	set_for_now("lock_timeout", psprintf("%d", lantern_timeout));
+	set_for_now("lock_timeout", psprintf("%d", lock_wait));
 	set_for_now("jit", "off");
 	SPI_connect();
 	PushActiveSnapshot(GetLatestSnapshot());
 
-	if (SPI_execute_with_args(sql, 1, &type, &value, argument ? " " : "n", true, 1) != SPI_OK_SELECT)
+	if (SPI_execute_plan(prepare(kept, sql), &value, argument ? " " : "n", true, 1) != SPI_OK_SELECT)
 		elog(ERROR, "could not run \"%s\"", sql);
 	if (SPI_processed > 0)
 		result = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1);

@@ -5,6 +5,7 @@
 #ifndef LANTERN_H
 #define LANTERN_H
 
+#include "executor/spi.h"
 #include "lib/stringinfo.h"
 #include "nodes/execnodes.h"
 #include "utils/plancache.h"
@@ -150,6 +151,11 @@ extern char *take_times(char *explained, Capture *capture);
 /* guard.c */
 extern bool attempt(void (*action) (void *), void *argument, const char *what);
 extern char *select_text(const char *sql, const char *argument);
+extern char *select_with_plan(SPIPlanPtr *kept, const char *sql, const char *argument,
+							  int lock_wait);
+
+/* catalog.c */
+extern const char *answer_catalog(const char *request, int encoding);
 
 /* store.c */
 typedef struct StoreContent

@@ -12,6 +12,7 @@ from lantern.errors import LanternError
 # The module `lantern.cli.NAME` holds a click command in the variable NAME.
 COMMANDS = (
     "narrate",
+    "explain",
     "compare",
     "pool",
     "doctor",

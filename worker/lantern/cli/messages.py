@@ -17,6 +17,10 @@ def show_error(error: LanternError, source: str = "") -> None:
         _show("hint", error.hint, "cyan")
 
 
+def show_warning(text: str) -> None:
+    _show("warning", text, "yellow")
+
+
 def _show(level: str, text: str, colour: str) -> None:
     label = click.style(f"{level}:", fg=colour, bold=True)
     click.echo(

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable, Iterable
 
-from lantern.findings import estimates, limits, loops, memory, overheads, searches, sqlserver, storage, subplans
+from lantern.findings import (
+    estimates,
+    limits,
+    loops,
+    memory,
+    overheads,
+    searches,
+    sqlserver,
+    storage,
+    subplans,
+)
 from lantern.findings.case import Case, Verdict
 from lantern.findings.index_filter import index_filter
 from lantern.findings.pruning import no_partition_pruning

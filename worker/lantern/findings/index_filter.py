@@ -2,11 +2,12 @@
 
 from lantern.catalog.tables import Index
 from lantern.findings.case import Case, Doubt, Verdict
-from lantern.findings.estimates import blame, error_of
+from lantern.findings.estimates import blame
 from lantern.findings.indexes import Indexer
 from lantern.findings.searches import Waste, defeated, discards, examined_to_keep, is_selective
 from lantern.findings.shapes import Ordering, consumer_of, ordering
 from lantern.findings.spelling import spell
+from lantern.findings.stakes import error_of
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.tree import Node
 

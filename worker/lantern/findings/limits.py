@@ -4,7 +4,7 @@ from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.indexes import Design, Indexer
 from lantern.findings.shapes import APPENDS, GATHERS, Ordering, folded_inputs, main_scan, ordering
 from lantern.findings.stakes import examined, rows_of, runs
-from lantern.findings.terms import EQUAL, Scope
+from lantern.findings.terms import EQUAL, Scope, condition_of
 from lantern.plan.tree import Node
 
 _MANY_SKIPPED = 10_000
@@ -25,7 +25,7 @@ def large_offset(limit: Node, case: Case) -> Verdict:
         "offset.measured" if case.plan.analyzed else "offset.planned",
         step=case.step(limit),
         skipped=skipped,
-        kept=case.phrases.count("count.row", kept),
+        kept=float(kept),
     )
     stake = sum(map(case.stakes.own, streamed)) * skipped / (skipped + kept)
     suspect = Suspect("large_offset", stake, text, case.say("offset.advice"), node=limit)
@@ -47,7 +47,9 @@ def _streamed(limit: Node) -> list[Node]:
         if node.node_type == "Sort" and node.inputs and node.inputs[0].relation_name:
             nodes.append(node.inputs[0])  # The scan could start at the page's first key.
         elif node.node_type != "Sort":
-            blocking = (it for it in node.inputs if it.node_type == "Hash" or it.strategy == "Hashed")
+            blocking = (
+                it for it in node.inputs if it.node_type == "Hash" or it.strategy == "Hashed"
+            )
             nodes += set(node.inputs).difference(blocking)
         nodes += [it for it in node.subplans if it.parent_relationship == "SubPlan"]
     return nodes
@@ -68,7 +70,7 @@ def sort_for_limit(limit: Node, case: Case) -> Verdict:
         return None
     stake = case.stakes.whole(sort)
     indexer = Indexer(scan, case.table(scan), case)
-    condition = " AND ".join(filter(None, (scan.index_cond, scan.recheck_cond, scan.filter)))
+    condition = condition_of(scan)
     if case.is_hidden(scan) or indexer.hides(condition) or not indexer.can_order(order):
         return Doubt(stake)
     equalities = [it for it in indexer.scope.read(condition).terms if it.kind == EQUAL]
@@ -84,13 +86,17 @@ def sort_for_limit(limit: Node, case: Case) -> Verdict:
         rows=case.count(sorted_rows, source),
         kept=wanted * runs(limit),
     )
-    cause = case.say("top.none" if indexer.table else "top.unused", table=case.name(scan), keys=keys)
+    cause = case.say(
+        "top.none" if indexer.table else "top.unused", table=case.name(scan), keys=keys
+    )
     fix = indexer.statements(design)
     advice = f"{case.say('top.advice')} {indexer.price()}"
     if not fix:
         advice = case.say("index.no_target", keys=keys)
     relation, explains = case.relation(scan), [sort, scan, *sort.walk()]
-    return Suspect("sort_for_limit", stake, f"{told} {cause}", advice, fix, "", relation, sort, explains)
+    return Suspect(
+        "sort_for_limit", stake, f"{told} {cause}", advice, fix, "", relation, sort, explains
+    )
 
 
 def _sort_under(limit: Node, case: Case) -> Node | None:
@@ -106,7 +112,7 @@ def _sort_under(limit: Node, case: Case) -> Node | None:
 
 
 def _ordered_scan(sort: Node, case: Case) -> tuple[Node | None, list[Ordering]]:
-    """The scan that has all the sort's keys, if each of its rows could be passed up as it is read."""
+    """The scan with all the sort's keys, if its rows could be passed up as they are read."""
     pending = list(sort.inputs)
     for node in pending:
         if node.relation_name and node.node_type != "Foreign Scan":

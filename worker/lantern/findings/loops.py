@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from lantern.findings.case import Case, Suspect, Verdict
-from lantern.findings.estimates import WRONG, error_of, mistake, origin
+from lantern.findings.estimates import WRONG, mistake, origin
 from lantern.findings.shapes import ancestors, main_scan, source_of
-from lantern.findings.stakes import examined, rejected_pairs, rows_of
+from lantern.findings.stakes import error_of, examined, rejected_pairs, rows_of
 from lantern.findings.terms import EQUAL, Scope, columns_in, unquoted
 from lantern.plan.expression import Expression, Junction, Literal, Operation, conjuncts
 from lantern.plan.expression_parser import parse
@@ -27,7 +27,9 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
         condition, rejected = inner.filter, inner.removed
     if not condition or rejected < max(_MANY_PAIRS, _REJECTED_FOR_EACH * (join.rows or 0)):
         return None
-    if rejected < _SMALLEST_SIDE * max(outer.rows or 0, examined(inner) / (inner.actual_loops or 1)):
+    if rejected < _SMALLEST_SIDE * max(
+        outer.rows or 0, examined(inner) / (inner.actual_loops or 1)
+    ):
         return None
     pairs = case.count(rejected + join.rows, join, "pair")
     text = case.say("blowup.cause", step=case.step(join), pairs=pairs, kept=float(join.rows))

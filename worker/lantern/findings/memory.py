@@ -87,4 +87,6 @@ def _suspect(
     code: str, stake: float, text: str, node: Node, scan: Node | None, need: float, case: Case
 ) -> Suspect:
     advice = case.say(f"memory.{code}")
-    return Suspect(code, stake, text, advice, relation=case.relation(scan), node=node, work_mem=need)
+    return Suspect(
+        code, stake, text, advice, relation=case.relation(scan), node=node, work_mem=need
+    )

@@ -64,12 +64,16 @@ def slow_planning(case: Case) -> Iterator[Verdict]:
         return
     joins = sum(1 for node in plan.nodes if node.join_type)
     partitions = max(len(node.inputs) + node.subplans_removed for node in plan.nodes)
-    kind = "partitions" if partitions >= _MANY_PARTITIONS else "joins" if joins >= _MANY_JOINS else ""
+    kind = (
+        "partitions" if partitions >= _MANY_PARTITIONS else "joins" if joins >= _MANY_JOINS else ""
+    )
     if kind or time >= _VERY_SLOW_PLANNING:
         text = case.say("planning.cause", time=duration(time))
         count = float(partitions if kind == "partitions" else joins)
         reason = case.say(f"planning.{kind}", count=count) if kind else ""
-        yield Suspect("slow_planning", time, f"{text} {reason}".strip(), case.say("planning.advice"))
+        yield Suspect(
+            "slow_planning", time, f"{text} {reason}".strip(), case.say("planning.advice")
+        )
 
 
 def disk_wait(case: Case) -> Iterator[Verdict]:

@@ -31,6 +31,7 @@ keep:
 scan:
   examined: Step $step$ examined $examined$ $kept$.
   expected: Step $step$ reads all of $table$ for what the planner expects to be a few of its rows.
+  whole: Step $step$ reads all of $table$.
   joined: >-
     Step $step$ read $examined$ of $table$ so that step $join$ could find the matches of just
     $rows$.
@@ -81,6 +82,8 @@ defeated:
     the extension pg_trgm, can find text anywhere in it.
 
 rewrite:
+  alone: WHERE $condition$
+  among_others: WHERE $condition$ AND ...
   same: "Compare the column itself; this selects the same rows:"
   zoned: "Compare the column itself; in the same time zone, this selects the same rows:"
   if_time: "Compare the column itself; if it holds a date or a time, this selects the same rows:"
@@ -97,8 +100,8 @@ estimate:
   each_run: The planner expected $expected$ from each run of step $step$ and got $found$.
   low: Step $step$ gave far more rows than the planner expected.
   high: Step $step$ gave far fewer rows than the planner expected.
-  loop: Expecting few, it chose the nested loop in step $step$, which then went round $runs$ times.
-  hash: Expecting few, it hashed them in step $step$, where they did not fit in memory.
+  loop: It chose the nested loop in step $step$ on that basis, and the loop went round $runs$ times.
+  hash: It chose to hash them in step $step$ on that basis, and they did not fit in memory.
   scan: That made it pass over an index that suits the condition.
 
 stale:
@@ -113,9 +116,9 @@ stale:
     load or change, without waiting for autovacuum.
 
 correlated:
-  cause: The planner takes $columns$ to be independent, but in these rows they go together.
+  cause: The estimate treats $columns$ as independent, but in these rows they go together.
   maybe: >-
-    The planner takes $columns$ to be independent. Either they go together, or the statistics are
+    The estimate treats $columns$ as independent. Either they go together, or the statistics are
     out of date.
   advice: >-
     This lets the planner see how the columns combine. It makes ANALYZE and planning a little
@@ -199,8 +202,8 @@ cross:
     links the two.
   planned: Step $step$ pairs every row of $outer$ with every row of $inner$. No condition links the two.
   advice: >-
-    If a join condition was forgotten, add it: the result is then wrong as well as slow. If every
-    pair is meant, there is nothing to change.
+    If a join condition was forgotten, add it: without it the result is wrong as well as slow. If
+    every pair is meant, there is nothing to change.
 
 not_in:
   measured: >-

@@ -1,7 +1,8 @@
-"""What is said of a run with no findings: that it is fine, and that a wrong estimate did no harm."""
+"""What is said of a run with no findings: that it is fine, and of any harmless wrong estimate."""
 
 from lantern.findings.case import Case
-from lantern.findings.estimates import WRONG, error_of
+from lantern.findings.estimates import WRONG
+from lantern.findings.stakes import error_of
 from lantern.narration.counts import counted_node
 from lantern.plan.tree import Node
 from lantern.quantities import duration, in_words

@@ -5,7 +5,18 @@ from datetime import date, timedelta
 
 from lantern.findings.case import Case
 from lantern.findings.terms import EQUAL, Term
-from lantern.plan.expression import Call, Cast, Column, Expression, Literal, Operation, Phrase
+from lantern.plan.expression import (
+    Call,
+    Cast,
+    Column,
+    Expression,
+    Literal,
+    Operation,
+    Phrase,
+    conjuncts,
+)
+from lantern.plan.expression_parser import parse
+from lantern.plan.tree import Node
 
 _INTEGERS = ("smallint", "integer", "bigint")
 _ZONED = "timestamp with time zone"
@@ -16,8 +27,10 @@ _FORMATS = {"YYYY": "year", "YYYY-MM": "month", "YYYY-MM-DD": "day"}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
-def rewrite(terms: list[Term], column_type: str | None, case: Case) -> tuple[str, str] | None:
-    """The advice and the new condition for all the terms on one column, if each can be rewritten."""
+def rewrite(
+    terms: list[Term], column_type: str | None, scan: Node, case: Case
+) -> tuple[str, str] | None:
+    """Advice, and the new condition for the terms on one column, if each can be rewritten."""
     parts = [
         _whole_number(term) if column_type in _INTEGERS else _period(term, column_type)
         for term in terms
@@ -25,7 +38,10 @@ def rewrite(terms: list[Term], column_type: str | None, case: Case) -> tuple[str
     if not all(parts):
         return None
     key = {_ZONED: "rewrite.zoned", None: "rewrite.if_time"}.get(column_type, "rewrite.same")
-    return case.say(key), "WHERE " + " AND ".join(parts)
+    tests = sum(len(conjuncts(parse(condition))) for condition in scan.conditions())
+    alone = tests == len(terms) and not any(node.join_type for node in case.plan.nodes)
+    form = "rewrite.alone" if alone else "rewrite.among_others"
+    return case.say(key), case.say(form, condition=" AND ".join(parts))
 
 
 def _whole_number(term: Term) -> str:

@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from lantern.catalog.tables import Index
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
-from lantern.findings.estimates import blame, error_of
+from lantern.findings.estimates import blame
 from lantern.findings.indexes import Design, Indexer, is_usable
 from lantern.findings.rewrites import rewrite
 from lantern.findings.shapes import consumer_of, ordering, source_of
 from lantern.findings.spelling import spell
-from lantern.findings.stakes import examined, rows_of, runs
-from lantern.findings.terms import EQUAL, PATTERN, PREFIX, RANGE, Reading, Term
+from lantern.findings.stakes import error_of, examined, rows_of, runs
+from lantern.findings.terms import EQUAL, PATTERN, PREFIX, RANGE, Reading, Scope, Term
 from lantern.plan.expression import Column, Operation
 from lantern.plan.tree import Node
 
@@ -22,7 +22,7 @@ _SLOW_MILLISECONDS = 200
 # Beyond these shares an index visits most pages anyway. A range's width also varies by query.
 _FEW = 0.025
 _FEW_IN_RANGE = 0.01
-# Well under the 0.5% that the planner assumes when it knows nothing.
+_ASSUMED = 0.005  # By the planner, for an equality that it knows nothing about.
 _FEW_ESTIMATED = 0.002
 _FEW_TO_LOOK_UP = 0.002
 # The joins that need not give every row of their outer, and of their inner input.
@@ -115,12 +115,22 @@ def _expected(scan: Node, case: Case) -> str:
     part = max(scan.members or (scan,), key=lambda member: member.total_cost or 0)
     # Reading a row costs at least 0.01, so the cost says how large the table can be.
     most = (part.total_cost or 0) * 100
-    if scan.stops_early or most < 5 * _MANY_ROWS or rows_of(part) > most * _FEW_ESTIMATED / 2:
+    if scan.stops_early or most < 5 * _MANY_ROWS or rows_of(part) > most * _ASSUMED:
+        return ""
+    few = rows_of(part) <= most * _FEW_ESTIMATED / 2
+    # The estimate for an expression is only a default, but the catalog shows a defeated index.
+    terms = [] if few else Scope(scan).read(scan.filter).terms
+    if not few and all(term.is_plain or term.kind != EQUAL for term in terms):
         return ""
     table = case.stored_table(part)
-    if not table or (table.rows or 0) < max(_MANY_ROWS, rows_of(part) / _FEW_ESTIMATED):
+    if not table or (table.rows or 0) < _MANY_ROWS:
         return ""
-    return case.say("scan.expected", step=case.step(scan), table=case.name(scan))
+    few = rows_of(part) <= _FEW_ESTIMATED * (table.rows or 0)
+    key = "scan.expected" if few else "scan.whole"
+    waste = Waste(Indexer(scan, case.table(scan), case), 0, "", [])
+    if few or defeated(waste, waste.indexer.scope.read(scan.filter).terms):
+        return case.say(key, step=case.step(scan), table=case.name(scan))
+    return ""
 
 
 def defeated(waste: Waste, terms: list[Term], used: Index | None = None) -> Suspect | None:
@@ -145,13 +155,17 @@ def _defeat(waste: Waste, terms: list[Term], index: str) -> Suspect:
     names = {"column": term.column, "key": spell(term.key)}
     cause = case.say(f"defeated.{reason}", index=case.telling.names.quote(index), **names)
     column = indexer.column(term.column)
-    if not term.is_plain and (better := rewrite(terms, column.type if column else None, case)):
+    if not term.is_plain and (
+        better := rewrite(terms, column.type if column else None, indexer.scan, case)
+    ):
         suspect = waste.suspect("index_defeated", cause, better[0])
         suspect.rewrite = better[1]
         return suspect
     design = indexer.design(terms)
     if design is None or not (fix := indexer.statements(design)):
-        advice = case.say("defeated.no_fix_pattern" if term.is_plain else "defeated.no_fix", **names)
+        advice = case.say(
+            "defeated.no_fix_pattern" if term.is_plain else "defeated.no_fix", **names
+        )
         return waste.suspect("index_defeated", cause, advice)
     purpose = _purpose(design, indexer) or case.say("defeated.expression", **names)
     return waste.suspect("index_defeated", cause, f"{purpose} {indexer.price()}", fix)
@@ -217,7 +231,7 @@ def _unindexable(waste: Waste, reading: Reading) -> Suspect | None:
         return None
     name = terms[0].column
     column = indexer.column(name)
-    better = rewrite(terms, column.type if column else None, case)
+    better = rewrite(terms, column.type if column else None, indexer.scan, case)
     plain = Term(RANGE, name, Column("", name), None, terms[0].source)
     if better is None or not (design := indexer.design([plain])) or indexer.has(design):
         return None

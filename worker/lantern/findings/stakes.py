@@ -4,7 +4,7 @@ from lantern.plan.tree import Node, Plan
 from lantern.report import Options
 
 # A finding must be about at least this share of the whole.
-WORTH_TELLING = 0.15
+WORTH_TELLING = 0.1
 # Guesses are in milliseconds too, so that one set of thresholds serves. They are never shown.
 ROW_MILLISECONDS = 0.0001
 _COST_MILLISECONDS = 0.005
@@ -73,6 +73,14 @@ def rows_of(node: Node) -> float:
     if node.rows is not None:
         return node.rows / runs(node)
     return (node.plan_rows or 0) * (node.processes if node.shared else 1)
+
+
+def error_of(node: Node) -> float:
+    """The rows found over the rows expected. A node that was stopped early has not fallen short."""
+    if not node.actual_loops or node.plan_rows is None:
+        return 1
+    error = max((node.rows or 0) / node.actual_loops, 1) / max(node.plan_rows, 1)
+    return max(error, 1) if node.stops_early else error
 
 
 def _by_rows(plan: Plan) -> dict[Node, float]:

@@ -32,7 +32,9 @@ def heap_fetches(scan: Node, case: Case) -> Verdict:
     targets = [table.sql] if table and whole else map(table_sql, scan.members or (scan,))
     fix = (f"VACUUM {', '.join(targets)}",)
     advice = case.say("fetches.advice")
-    return Suspect("heap_fetches", stake, text, advice, fix, relation=case.relation(scan), node=scan)
+    return Suspect(
+        "heap_fetches", stake, text, advice, fix, relation=case.relation(scan), node=scan
+    )
 
 
 def table_bloat(folded: Node, case: Case) -> Verdict:

@@ -30,7 +30,9 @@ def not_in_subquery(top: Node, case: Case) -> Verdict:
     if top.rows is None:
         text = case.say("not_in.planned", step=step)
     else:
-        text = case.say("not_in.measured", step=step, runs=runs(top), rows=case.count(top.rows, top))
+        text = case.say(
+            "not_in.measured", step=step, runs=runs(top), rows=case.count(top.rows, top)
+        )
     scan = main_scan(top, case)
     nulls = _nullability(test, top, case)
     advice = case.say(f"not_in.{nulls}")

@@ -81,7 +81,7 @@ class Scope:
             elif not (arms := self._arms(conjunct)):
                 reading.others.append(conjunct)
             elif all(arm.key == arms[0].key and arm.kind in (EQUAL, LIST) for arm in arms):
-                reading.terms.append(Term(LIST, arms[0].column, arms[0].key, None, conjunct))
+                reading.terms.append(_listed(arms, conjunct))
             else:
                 reading.choices.append(arms)
         return reading
@@ -118,9 +118,8 @@ class Scope:
     def _arms(self, test: Expression) -> list[Term]:
         if not isinstance(test, Junction):
             return []
-        arms = [next(filter(None, map(self.term, conjuncts(arm))), None) for arm in test.terms]
-        whole = all(len(conjuncts(arm)) == 1 for arm in test.terms)
-        return [arm for arm in arms if arm] if all(arms) and whole else []
+        arms = [term for arm in test.terms if (term := self.term(arm))]
+        return arms if len(arms) == len(test.terms) else []
 
     def bare(self, key: Expression) -> Expression:
         """Without a cast that changes nothing: varchar to text, or a domain to its base type."""
@@ -134,6 +133,11 @@ class Scope:
         return key.operand if same else key
 
 
+def condition_of(scan: Node) -> str:
+    """All that a scan tests, whether through an index or afterwards."""
+    return " AND ".join(filter(None, (scan.index_cond, scan.recheck_cond, scan.filter)))
+
+
 def columns_in(expression: Expression) -> Iterator[Column]:
     """The parser also takes the `year` of EXTRACT and the name of a collation for columns."""
     words: set[int] = set()
@@ -144,6 +148,11 @@ def columns_in(expression: Expression) -> Iterator[Column]:
             words.update(map(id, part.arguments[0].children()[:1]))
         elif isinstance(part, Phrase) and part.parts[-2:-1] == ["COLLATE"]:
             words.add(id(part.parts[-1]))
+
+
+def _listed(arms: list[Term], source: Expression) -> Term:
+    values = Call("ARRAY", [arm.value for arm in arms if arm.value], "[]")
+    return Term(LIST, arms[0].column, arms[0].key, values, source)
 
 
 def unquoted(name: str) -> str:

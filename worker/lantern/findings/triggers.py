@@ -51,8 +51,9 @@ def _slow_trigger(trigger: Trigger, case: Case) -> Verdict:
 def _unindexed_key(trigger: Trigger, case: Case) -> ForeignKey | None:
     if case.catalog is None or (trigger.trigger_name or "").startswith(_ON_REFERENCING_TABLE):
         return None
-    keys = case.catalog.unindexed_references({it.relation or "" for it in case.plan.triggers})
-    keys = [it for it in keys if (it.name, it.referenced) == (trigger.constraint_name, trigger.relation)]
+    found = case.catalog.unindexed_references({it.relation or "" for it in case.plan.triggers})
+    wanted = trigger.constraint_name, trigger.relation
+    keys = [key for key in found if (key.name, key.referenced) == wanted]
     # A trigger's table comes without its schema, which the plan may give.
     schemas = {node.schema for node in case.plan.nodes if node.relation_name == trigger.relation}
     if schemas or len(keys) > 1:

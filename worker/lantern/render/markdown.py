@@ -82,3 +82,5 @@ def _finding(finding: Finding) -> Iterator[str]:
         yield _code([f"{statement};" for statement in finding.fix])
     if finding.advice:
         yield escaped(finding.advice)
+    if finding.rewrite:
+        yield _code([finding.rewrite])

@@ -4,6 +4,7 @@ import hashlib
 from collections import OrderedDict
 from threading import Lock
 
+from lantern.catalog import Catalog
 from lantern.models.shelf import Shelf
 from lantern.poem.store import BUILTIN, Store, decode_store
 from lantern.server.protocol import QUESTION, Channel, Envelope, Settings
@@ -42,6 +43,10 @@ class Backend:
         """The stored models that the caller may use."""
         self._shelf.kinds = self.envelope.models
         return self._shelf
+
+    def catalog(self) -> Catalog:
+        """Good for one narration: tables change."""
+        return Catalog(lambda request: self.ask("catalog", request.encode()) or None)
 
     def ask(self, topic: str, argument: bytes = b"") -> bytes:
         """Wait for the backend's answer on one of the topics in extension/conversation.c."""

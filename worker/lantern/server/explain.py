@@ -72,7 +72,9 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
     for chosen, times in zip(request.plans, request.times, strict=False):
         chosen.plan.planning_time, chosen.plan.execution_time = times
     for chosen in request.plans:
-        report = pipeline.narrate(chosen.with_facts(), request.options, backend.store)
+        report = pipeline.narrate(
+            chosen.with_facts(), request.options, backend.store, backend.catalog()
+        )
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
             alternatives = Alternatives(chosen.plan, plans, chosen.penalty)

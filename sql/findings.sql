@@ -1,0 +1,64 @@
+
+-- These two set no search_path, because the caller's statement needs the caller's. So every name
+-- in them is qualified.
+
+CREATE FUNCTION lantern.explain_once(options text, statement text) RETURNS json
+LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    explaining pg_catalog.refcursor;
+    explained pg_catalog.json;
+BEGIN
+    BEGIN
+        -- A cursor takes exactly one statement, and the server checks that before it runs any.
+        OPEN explaining NO SCROLL FOR EXECUTE
+            pg_catalog.format('EXPLAIN (%s, FORMAT JSON) %s', options, statement);
+    EXCEPTION WHEN invalid_cursor_definition THEN
+        RAISE syntax_error USING
+            MESSAGE = 'the text has more than one statement',
+            HINT = 'Give one statement at a time.';
+    END;
+    FETCH explaining INTO explained;
+    CLOSE explaining;
+    RAISE SQLSTATE 'LNUND';
+EXCEPTION WHEN SQLSTATE 'LNUND' THEN
+    IF explained IS NULL THEN
+        RAISE;
+    END IF;
+    RETURN explained;
+END
+$$;
+COMMENT ON FUNCTION lantern.explain_once IS
+    'Internal: EXPLAIN of exactly one statement, with its writes rolled back';
+
+CREATE FUNCTION lantern.findings(query text, run boolean DEFAULT false)
+RETURNS TABLE (code text, relation text, step integer, text text, fix text[])
+LANGUAGE plpgsql STRICT AS $$
+BEGIN
+    -- This loads the library, and fails before the query runs if there is no worker to ask.
+    PERFORM lantern.status();
+    RETURN QUERY SELECT * FROM lantern.findings_of(lantern.explain_once(
+        CASE WHEN run THEN 'NARRATE rule, ANALYZE' ELSE 'NARRATE rule' END, query));
+END
+$$;
+COMMENT ON FUNCTION lantern.findings IS
+    'What is wrong with a statement''s plan, the costliest first; run means ANALYZE, rolled back';
+
+CREATE FUNCTION lantern.findings_of(explained json)
+RETURNS TABLE (code text, relation text, step integer, text text, fix text[])
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    -- EXPLAIN only warns when it cannot narrate. A script must not take that for a clean bill.
+    IF EXISTS (SELECT FROM json_array_elements(explained) AS plan
+               WHERE plan -> 'Plan' IS NOT NULL AND plan -> 'Lantern' IS NULL)
+    THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'could not narrate the plan, so its findings are unknown';
+    END IF;
+    RETURN QUERY
+    SELECT finding.*
+    FROM json_array_elements(explained) AS plan,
+         json_to_recordset(plan -> 'Lantern' -> 'Findings')
+             AS finding ("Code" text, "Relation" text, "Step" integer, "Text" text, "Fix" text[]);
+END
+$$;
+COMMENT ON FUNCTION lantern.findings_of IS 'Internal: the findings in EXPLAIN''s JSON, as rows';
