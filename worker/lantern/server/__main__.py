@@ -10,8 +10,10 @@ import threading
 from contextlib import suppress
 from time import sleep
 
+from lantern import pipeline
 from lantern.models.runtime import DEVICE
-from lantern.poem.store import BUILTIN
+from lantern.plan.tree import Node, Plan
+from lantern.report import Options
 from lantern.server.backend import Backend
 from lantern.server.connection import serve
 from lantern.server.status import VITALS
@@ -25,7 +27,7 @@ PATIENCE_SECONDS = 30
 def main() -> None:
     DEVICE.wanted = sys.argv[1]
     make_room()
-    BUILTIN.operators("pg")
+    pipeline.narrate(Plan(Node("Result")), Options())  # Loads the wording before anyone waits.
     tune_for_latency()
     threading.Thread(target=keep_watch, daemon=True).start()
     os.write(SUPERVISOR_FD, READY)

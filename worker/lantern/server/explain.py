@@ -64,8 +64,18 @@ def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
     reports = list(reports_of(backend, asked))
     VITALS.narrations += 1
     if asked.format == "json":
-        return json.annotate(explained.decode(), reports, asked.options.annotate).encode()
-    return "\n\n".join(_paragraphs(reports, explained, backend.settings)).encode()
+        told = json.annotate(explained.decode(), reports, asked.options.annotate)
+    else:
+        told = "\n\n".join(_paragraphs(reports, explained, backend.settings))
+    for report in reports:
+        _unlink(report.plan)
+    return told.encode()
+
+
+def _unlink(plan: Plan) -> None:
+    """Without its cycles a plan is freed at once, and the collector never pauses the worker."""
+    for node in plan.nodes:
+        node.parent = None
 
 
 def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
