@@ -14,6 +14,7 @@ from scripts.private import CREATE, SETTINGS
 from support.workers import (
     error_of,
     eventually,
+    freeze,
     is_narration,
     is_running,
     supervisors,
@@ -90,7 +91,7 @@ def test_no_free_slot(new_cluster):
 @pytest.mark.parametrize("mode", ["fast", "immediate"])
 def test_shutdown_leaves_no_process_even_of_a_frozen_worker(own, own_cluster, mode):
     processes = [worker_pid(own), *supervisors(own_cluster)]
-    os.kill(processes[0], signal.SIGSTOP)
+    freeze(processes[0])
     own_cluster.stop(mode)
     try:
         eventually(lambda: not any(map(is_running, processes)))

@@ -114,3 +114,13 @@ def test_a_merge_into_partitions_for_which_postgresql_prints_broken_json(db):
     narration = db.narrate(merge, "ANALYZE")
     assert is_narration([narration])
     assert "2 rows" in narration
+
+
+def test_past_the_node_limit_the_plan_is_still_given(db):
+    branches = "SELECT 1"
+    for _ in range(6):
+        branches = f"({branches}) UNION ALL ({branches})"
+    query = f"SELECT ARRAY[{', '.join([f'ARRAY({branches})'] * 800)}]"
+    db.notices.clear()
+    assert len(db.explain("NARRATE, COSTS off", query)) > 50_000
+    assert "more than 50000 nodes" in db.notices[0]

@@ -12,6 +12,7 @@ import pytest
 from support.workers import (
     error_of,
     eventually,
+    freeze,
     is_narration,
     is_running,
     supervisors,
@@ -112,7 +113,7 @@ def test_a_failure_logs_nothing_of_the_statement(own, own_cluster):
 def test_a_frozen_worker(own):
     frozen = worker_pid(own)
     own.execute("SET lantern.timeout = '100ms'")
-    os.kill(frozen, signal.SIGSTOP)
+    freeze(frozen)
     try:
         # The second request is too long for the socket's buffer.
         for text in ("short", "long" * 500_000):

@@ -1,5 +1,7 @@
 """Watching the worker, and running it with a change of behaviour."""
 
+import os
+import signal
 from pathlib import Path
 from textwrap import dedent
 from time import monotonic, sleep
@@ -38,11 +40,21 @@ def worker_pid(session):
     return session.value("SELECT worker_pid FROM lantern.status()")
 
 
-def is_running(pid):
+def state(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0]
     except (FileNotFoundError, ProcessLookupError):
-        return False
+        return "Z"
+
+
+def is_running(pid):
+    return state(pid) != "Z"
+
+
+def freeze(pid):
+    """Until the main thread has taken the signal, the other threads go on answering."""
+    os.kill(pid, signal.SIGSTOP)
+    eventually(lambda: state(pid) == "T")
 
 
 def children(pid):

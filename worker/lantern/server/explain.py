@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lantern import pipeline
 from lantern.alternatives import Alternatives
+from lantern.errors import LanternError
 from lantern.phrasebook import load_phrases
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
@@ -107,7 +108,11 @@ def _paragraphs(reports: Sequence[Report], explained: bytes, settings: Settings)
 def _without_plan(explained: bytes) -> str:
     if explained.startswith(b"Query rewrites to nothing"):
         return "rewritten_to_nothing"
-    return "no_plan" if explained else "already_exists"
+    if explained.startswith(b"Utility statements have no plan"):
+        return "no_plan"
+    if explained:
+        raise LanternError("another extension has taken over this EXPLAIN", sqlstate="0A000")
+    return "already_exists"
 
 
 def _say(sentence: str, width: int) -> str:
