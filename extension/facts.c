@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "executor/execPartition.h"
 #include "parser/parsetree.h"
 #include "utils/json.h"
 #include "utils/ruleutils.h"
@@ -62,8 +63,8 @@ fact_count(FactPrinter *printer, const char *key, double value)
 	appendStringInfo(printer->out, INT64_FORMAT, (int64) value);
 }
 
-static char *
-deparse(FactPrinter *printer, PlanPlace *place, Plan *plan, Node *expression)
+char *
+deparse_at(FactPrinter *printer, PlanPlace *place, Plan *plan, Node *expression)
 {
 	List	   *ancestors = place_ancestors(place);
 
@@ -88,7 +89,7 @@ fact_input_columns(FactPrinter *printer, const char *key, PlanPlace *place,
 
 		if (column == NULL)
 			elog(ERROR, "no target list entry for column %d", columns[i]);
-		names = lappend(names, deparse(printer, place, input, (Node *) column->expr));
+		names = lappend(names, deparse_at(printer, place, input, (Node *) column->expr));
 	}
 	fact_list(printer, key, names);
 }
@@ -128,7 +129,7 @@ append_subquery_test(FactPrinter *printer, PlanPlace *place)
 	if (IsA(user->state, ModifyTableState))
 		return;
 	fact_text(printer, "test",
-			  deparse(printer, user, user->state->plan, place->subplan->testexpr));
+			  deparse_at(printer, user, user->state->plan, place->subplan->testexpr));
 	foreach(cell, place->subplan->paramIds)
 		outputs = lappend(outputs, psprintf("$%d", lfirst_int(cell)));
 	fact_list(printer, "outputs", outputs);
@@ -156,6 +157,8 @@ append_subquery(FactPrinter *printer, PlanPlace *place)
 		fact_bool(printer, "correlated", true);
 	if (subplan->useHashTable)
 		fact_bool(printer, "hashed", true);
+	if (subplan->subLinkType == ANY_SUBLINK && !subplan->unknownEqFalse)
+		fact_bool(printer, "heeds_nulls", true);
 	if (subplan->testexpr && !EXPLAIN_PRINTS_SUBPLAN_TEST)
 		append_subquery_test(printer, place);
 	appendStringInfoChar(printer->out, '}');
@@ -184,7 +187,7 @@ bound(FactPrinter *printer, PlanPlace *place, Node *expression, int64 evaluated,
 		value = ((Const *) expression)->constisnull ?
 			neutral : DatumGetInt64(((Const *) expression)->constvalue);
 	else if (!may_tell_evaluated(printer, (LimitState *) place->state))
-		return deparse(printer, place, place->state->plan, expression);
+		return deparse_at(printer, place, place->state->plan, expression);
 	return value == neutral ? NULL : psprintf(INT64_FORMAT, value);
 }
 
@@ -202,6 +205,13 @@ append_limit(FactPrinter *printer, PlanPlace *place)
 }
 
 static void
+append_pruning(FactPrinter *printer, PartitionPruneState *pruning)
+{
+	if (pruning && pruning->do_exec_prune)
+		fact_bool(printer, "prunes", true);
+}
+
+static void
 append_operator_facts(FactPrinter *printer, PlanPlace *place)
 {
 	Plan	   *plan = place->state->plan;
@@ -210,14 +220,26 @@ append_operator_facts(FactPrinter *printer, PlanPlace *place)
 	{
 		case T_SeqScan:
 		case T_SampleScan:
-		case T_IndexScan:
-		case T_IndexOnlyScan:
 		case T_BitmapHeapScan:
 		case T_TidScan:
 		case T_TidRangeScan:
 		case T_ForeignScan:
 		case T_CustomScan:
 			append_parent_fact(printer, place);
+			break;
+		case T_IndexScan:
+			append_parent_fact(printer, place);
+			append_predicate_fact(printer, ((IndexScan *) plan)->indexid);
+			break;
+		case T_IndexOnlyScan:
+			append_parent_fact(printer, place);
+			append_predicate_fact(printer, ((IndexOnlyScan *) plan)->indexid);
+			break;
+		case T_Append:
+			append_pruning(printer, ((AppendState *) place->state)->as_prune_state);
+			break;
+		case T_MergeAppend:
+			append_pruning(printer, ((MergeAppendState *) place->state)->ms_prune_state);
 			break;
 		case T_Limit:
 			append_limit(printer, place);
@@ -231,6 +253,7 @@ append_operator_facts(FactPrinter *printer, PlanPlace *place)
 							   ((WindowAgg *) plan)->partNumCols);
 			fact_input_columns(printer, "order", place, ((WindowAgg *) plan)->ordColIdx,
 							   ((WindowAgg *) plan)->ordNumCols);
+			append_frame_fact(printer, place);
 			break;
 		case T_RecursiveUnion:
 			fact_bool(printer, "union_all", ((RecursiveUnion *) plan)->numCols == 0);
@@ -280,6 +303,7 @@ append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creat
 		{
 			fact_text(&printer, "creates", creates);
 			append_parameter_count(&printer);
+			append_cast_fact(&printer, places);
 		}
 		append_operator_facts(&printer, place);
 		appendStringInfoChar(printer.out, '}');

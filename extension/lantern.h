@@ -123,7 +123,7 @@ typedef struct PlanPlace
 extern List *plan_places(QueryDesc *query);
 extern List *place_ancestors(PlanPlace *place);
 
-/* facts.c, parents.c, writes.c */
+/* facts.c, casts.c, parents.c, scopes.c, writes.c */
 typedef struct FactPrinter
 {
 	StringInfo	out;
@@ -139,6 +139,10 @@ extern void fact_key(FactPrinter *printer, const char *key);
 extern void fact_text(FactPrinter *printer, const char *key, const char *value);
 extern void fact_list(FactPrinter *printer, const char *key, List *values);
 extern void append_parent_fact(FactPrinter *printer, PlanPlace *place);
+extern char *deparse_at(FactPrinter *printer, PlanPlace *place, Plan *plan, Node *expression);
+extern void append_cast_fact(FactPrinter *printer, List *places);
+extern void append_frame_fact(FactPrinter *printer, PlanPlace *place);
+extern void append_predicate_fact(FactPrinter *printer, Oid index);
 extern void append_write_facts(FactPrinter *printer, ModifyTable *write);
 extern void append_lock_fact(FactPrinter *printer, LockRows *lock);
 

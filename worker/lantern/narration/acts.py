@@ -15,7 +15,7 @@ KEEP_ROWS: Final = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize",
 
 
 class Block:
-    """Acts under a heading: a loop's body, a subquery, a recursion or parallel work."""
+    """Acts under a heading: a loop's body, a subquery, a recursion, a test or parallel work."""
 
     def __init__(self, kind: str, node: Node, depth: int, repeated: Node | None) -> None:
         self.kind = kind
@@ -120,7 +120,14 @@ class Layout:
         elif node.workers_planned is not None and inputs:
             self._within("parallel", node, inputs[0], block)
         elif kind in APPENDS:
-            inputs = self.folded_inputs[node] = fold_alike(inputs)
+            return self._append(node, block)
+        elif node.one_time_filter and len(inputs) == 1 and self._is_plain_gate(node):
+            last = self._within("gate", node, inputs[0], block)
+            last.silent.append(node)
+            return last
+        return self._after(node, inputs, auxiliaries, block)
+
+    def _after(self, node: Node, inputs: list[Node], auxiliaries: list[Node], block: Block) -> Act:
         for child in inputs:
             last = self._lay_out(child, block)
         if len(inputs) == 1 and self._only_passes_on(node, last, block):
@@ -128,13 +135,24 @@ class Layout:
             return last
         return self._add(node, auxiliaries, block)
 
+    def _append(self, append: Node, block: Block) -> Act:
+        """Sub-partitions can have an Append of their own, which the reader need not know."""
+        nested: list[Node] = []
+        inputs = self.folded_inputs[append] = fold_alike(_branches(append, nested))
+        act = self._after(append, inputs, [], block)
+        act.silent += nested
+        return act
+
+    def _is_plain_gate(self, result: Node) -> bool:
+        """A test that decides whether to run its input at all is told as a heading above it."""
+        ours = not self._wording.classic and "result" not in self._wording.reworded
+        waiting = any(subplan not in self.source for subplan in result.subplans)
+        return ours and not (result.filter or waiting or result.one_time_filter == "false")
+
     def _only_passes_on(self, node: Node, last: Act, block: Block) -> bool:
         if node.node_type == "Result":
-            if (
-                not node.output
-                or node.conditions()
-                or any("(" in c.strip("()") for c in node.output)
-            ):
+            computes = any("(" in column.strip("()") for column in node.output)
+            if computes or not node.output or node.conditions():
                 return False
         elif node.node_type not in ("Append", "Subquery Scan") or node.filter:
             return False
@@ -151,7 +169,7 @@ class Layout:
         last = self._within("loop", join, inner.inputs[0] if cache else inner, block, repeats=True)
         first = self.acts[start]
         simple = len(self.acts) == start + 1 and len(last.opens) == 1 and not last.loop
-        if ours and simple and not (join.actual_loops and inner.actual_loops == 0):
+        if ours and simple and not (join.actual_loops and last.node.actual_loops == 0):
             last.opens, last.block, last.loop, last.cache = [], block, join, cache
             return last
         if cache:
@@ -180,6 +198,17 @@ class Layout:
             act.opens, self._opening = self._opening, []
         self.acts.append(act)
         return act
+
+
+def _branches(append: Node, nested: list[Node]) -> list[Node]:
+    branches = []
+    for child in append.inputs:
+        if child.node_type == append.node_type and not child.subplans:
+            nested.append(child)
+            branches += _branches(child, nested)
+        else:
+            branches.append(child)
+    return branches
 
 
 def _is_hashed(subplan: Node) -> bool:

@@ -25,6 +25,7 @@ from lantern.plan.expression_parser import parse
 _MOST_TERMS: Final = 40
 _TEXT_TYPES: Final = ("text", "bpchar", "name", "character varying", "citext")
 _TIME_TYPES: Final = ("date", "timestamp without time zone", "timestamp with time zone")
+_ORDERING: Final = ("<", "<=", ">", ">=")
 _MIRRORED: Final = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A pattern can be put into words only if its one wildcard is % at an end, and nothing is escaped.
 _SIMPLE_PATTERN: Final = re.compile(r"'(%?)([^%_\\]+)(%?)'")
@@ -113,7 +114,7 @@ class Conditions:
     def _comparison(self, operation: Operation) -> tuple[str, str]:
         """The subject, and what is said of it."""
         left, operator, right = operation.left, operation.operator, operation.right
-        if isinstance(left, Literal) and operator in _MIRRORED:
+        if isinstance(left, Literal) and not left.carried and operator in _MIRRORED:
             left, operator, right = right, _MIRRORED[operator], left
         kind = _kind(right)
         if kind == "text" and isinstance(right, Literal) and "~~" in operator:
@@ -123,6 +124,8 @@ class Conditions:
         verb = phrases.get(f"condition.{kind}.{operator}") or phrases.get(
             f"condition.any.{operator}"
         )
+        if verb is None and operator in _ORDERING:
+            return self._quoter.ordered(left), f"{operator} {value}"
         if verb is None:
             return self._quoter.operand(left), f"{operator} {value}"
         return self._subject(left), verb % {"value": value}
@@ -182,13 +185,13 @@ class Conditions:
             return None
         step = self._subqueries.step(mentioned[-1])
         terms = conjuncts(test)
-        direct = [t for t in terms if isinstance(t, Operation) and self._is_use(t.right)]
+        direct = [t for t in terms if isinstance(t, Operation) and self._quoter.subquery(t.right)]
         subjects = [self._quoter.operand(term.left) for term in direct]
         if quantifier == "ANY" and [t.operator for t in direct] == ["="] * len(terms):
             subject = subjects[0] if len(terms) == 1 else f"({', '.join(subjects)})"
-            return say(
-                "subquery.among" if holds else "subquery.not_among", subject=subject, step=step
-            )
+            not_in = len(terms) == 1 and self._subqueries.heeds_nulls(mentioned[-1])
+            key = "among" if holds else "not_in" if not_in else "not_among"
+            return say(f"subquery.{key}", subject=subject, step=step)
         if not holds:
             return None
         if len(direct) == len(terms) == 1 and direct[0].operator in _MIRRORED:
@@ -196,26 +199,22 @@ class Conditions:
             return say(f"subquery.{quantifier}", subject=subjects[0], operator=operator, step=step)
         return say(f"subquery.{quantifier}_row", cond=self._tell(test), step=step)
 
-    def _is_use(self, expression: Expression) -> bool:
-        return isinstance(self._subqueries.resolve(without_implicit_casts(expression)), SubqueryUse)
-
     def _subject(self, expression: Expression) -> str:
-        if isinstance(expression, Cast):
-            expression = without_implicit_casts(expression)
-            if isinstance(expression, Cast) and isinstance(expression.operand, Column):
+        if isinstance(expression, Cast) and not self._quoter.is_noise(expression):
+            if isinstance(expression.operand, Column):
                 column = self._quoter.sql(expression.operand)
                 return self._phrases.say("condition.cast", subject=column, type=expression.type)
         return self._quoter.operand(expression)
 
     def _value(self, expression: Expression) -> str:
-        if isinstance(expression, Literal) and expression.type in _TIME_TYPES:
+        if isinstance(expression, Literal) and _kind(expression) == "time":
             return expression.value
         return self._quoter.operand(expression)
 
 
 def _kind(value: Expression) -> str:
     """What sort of literal this is, which decides between "is above", "is after" and ">"."""
-    if not isinstance(value, Literal):
+    if not isinstance(value, Literal) or value.carried:
         return "any"
     if value.type in _TEXT_TYPES:
         return "text"

@@ -30,7 +30,7 @@ def amount(act: Act, telling: Telling) -> str:
     estimated = telling.options.costs and node.plan_rows is not None
     if node.actual_loops is None:
         return _estimate(node, act, unit, telling.phrases) if estimated else ""
-    if not node.actual_loops:
+    if not node.actual_loops or (act.loop is None and not act.node.actual_loops):
         return telling.phrases["count.never"]
     told = _measurement(act.loop or act.node, act, unit, telling.phrases)
     if act.node.members and act.loop is None:
@@ -112,7 +112,7 @@ def _examined(node: Node, act: Act) -> float:
 
 def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> str:
     if examined > rows:
-        kept = digits(rows) if rows else phrases["count.none_of"]
+        kept = digits(rows) if rows or examined == 1 else phrases["count.none_of"]
         return phrases["count.part"] % {"count": kept, "whole": phrases.count(unit, examined)}
     return (
         phrases.count(unit, rows) if rows else phrases.say(unit + "s", count=phrases["count.none"])

@@ -6,6 +6,7 @@ from lantern.narration.sentence import is_one_row
 from lantern.narration.telling import Telling
 from lantern.phrasebook import Phrasebook
 from lantern.plan.operators import operator_of
+from lantern.plan.partitions import total_loops
 from lantern.plan.timing import users_of
 from lantern.plan.tree import Node
 from lantern.quantities import digits
@@ -17,6 +18,11 @@ def heading(block: Block, first: Act, telling: Telling) -> Heading:
         text = _loop(block.node, first, telling)
     elif block.kind == "recursion":
         text = _recursion(block.node, telling.phrases)
+    elif block.kind == "gate":
+        telling.names.enter(first)
+        telling.names.scanned = ""
+        test = telling.conditions.english(block.node.one_time_filter or "")
+        text = telling.phrases.say("heading.gate", cond=test)
     elif block.kind == "parallel":
         text = _parallel(block.node, telling.phrases)
     else:
@@ -28,16 +34,18 @@ def _loop(join: Node, first: Act, telling: Telling) -> str:
     say, outer = telling.phrases.say, join.inputs[0]
     telling.operators_told[operator_of(join)] = join.node_type
     near = not telling.wording.classic and telling.follows(first, outer)
-    runs = join.inputs[1].actual_loops or 0.0
+    runs = total_loops(join.inputs[1])
     if is_one_row(outer):
         key = "input.that" if near else "input.only"
     elif runs > 1 and runs == outer.rows:
         key = "input.those_counted" if near else "input.each_counted"
     else:
         key = "input.each_of_those" if near else "input.each"
+    step = telling.step(outer)
     if telling.is_joined(outer):
+        step = telling.joined_steps(outer)
         key = "input.each_joined_counted" if key == "input.each_counted" else "input.each_joined"
-    each = say(key, step=telling.step(outer), count=digits(runs))
+    each = say(key, step=step, count=digits(runs))
     return say("heading.loop", each=each, name=title(join, telling))
 
 
@@ -70,16 +78,28 @@ def _subquery(block: Block, telling: Telling) -> str:
     say, plan = telling.phrases.say, block.node
     loops = plan.actual_loops
     if block.kind == "correlated":
-        key = "heading.unused" if loops == 0 else "heading.correlated"
+        key = "heading.unused" if loops == 0 else _purpose(plan)
         runs = f" ({times(loops, telling.phrases)})" if loops else ""
         return say(key, step=_user(plan, telling), runs=runs)
     if loops == 0:
         key = "heading.cte_unused" if block.kind == "cte" else "heading.unused"
     else:
         key = f"heading.{block.kind}" + ("" if _runs_once(block) else "_again")
+    if plan.node_type == "ModifyTable" and loops != 0:
+        read = users_of(plan, telling.plan.nodes)
+        key = "heading.writing_cte" if read else "heading.writing_cte_unread"
     if block.kind == "cte":
         return say(key, name=telling.names.quote((plan.subplan_name or "")[4:]))
     return say(key, step=_user(plan, telling))
+
+
+def _purpose(subplan: Node) -> str:
+    """A subquery in a condition is explained there. One in the select list is explained here."""
+    conditions = " ".join(subplan.parent.conditions()) if subplan.parent else ""
+    if subplan.facts is None or f"{subplan.subplan_name})" in conditions:
+        return "heading.correlated"
+    link = subplan.facts.subquery.link if subplan.facts.subquery else ""
+    return f"heading.column_{link}" if link in ("exists", "array") else "heading.column"
 
 
 def times(count: float, phrases: Phrasebook) -> str:

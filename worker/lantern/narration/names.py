@@ -60,6 +60,8 @@ class Names:
         qualifier = self._families.get(qualifier, qualifier)
         if not qualifier or qualifier == self._sole:
             return name
+        if qualifier.startswith('"*VALUES*'):
+            return self._of_values(qualifier, name)
         unrivalled = self._first_owner.setdefault(name, qualifier) == qualifier
         if unrivalled and (name[0] == qualifier[0] or qualifier[1:2] == "*"):
             if self._is_evident(qualifier, name):
@@ -73,6 +75,13 @@ class Names:
         self._act = act
         self._first_owner = {}
         self._owned = {}
+
+    def _of_values(self, qualifier: str, name: str) -> str:
+        for act in self._acts:
+            if act.node.alias == qualifier[1:-1]:
+                step = self._phrases.say("input.step", number=act.number)
+                return self._phrases.say("table.column_of", column=name, step=step)
+        return f"{qualifier}.{name}"
 
     def _is_evident(self, qualifier: str, name: str) -> bool:
         if name == qualifier or qualifier.startswith('"*'):

@@ -21,6 +21,7 @@ from lantern.plan.expression import (
     Symbol,
     Tested,
 )
+from lantern.plan.facts import Facts
 
 NUMBER_TYPES: Final = frozenset(
     {"smallint", "integer", "bigint", "numeric", "real", "double precision"}
@@ -65,7 +66,10 @@ def array_elements(array: Literal) -> list[Literal] | None:
 
 
 class Quoter:
-    def __init__(self, names: Names, subqueries: Subqueries, phrases: Phrasebook) -> None:
+    def __init__(
+        self, names: Names, subqueries: Subqueries, phrases: Phrasebook, facts: Facts | None
+    ) -> None:
+        self._written_casts = facts.casts if facts else None
         self.names = names
         self._subqueries = subqueries
         self._phrases = phrases
@@ -76,10 +80,29 @@ class Quoter:
             return self.names.column(expression.qualifier, expression.name)
         if isinstance(expression, Literal):
             return self.literal(expression)
-        if isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:
+        if isinstance(expression, Cast) and self.is_noise(expression):
             return self.sql(expression.operand, within)
         text, binding = self._compound(expression)
         return text if binding >= within else f"({text})"
+
+    def is_noise(self, cast: Cast) -> bool:
+        written = self._written_casts
+        if cast.type not in _IMPLICIT_CASTS:
+            return False
+        return not written or cast.type not in written or isinstance(cast.operand, Literal)
+
+    def ordered(self, expression: Expression, within: int = _OTHER) -> str:
+        """A value whose order matters. Without facts, any cast on it may be the user's."""
+        if self._written_casts is None and isinstance(expression, Cast):
+            if isinstance(expression.operand, Column):
+                return self._cast(expression)
+        return self.value(expression, within)
+
+    def key(self, expression: Expression) -> str:
+        """A sort or group key. None is constant, so a literal can only be a carried one."""
+        if isinstance(expression, Literal):
+            expression = Literal(expression.text, expression.type, carried=True)
+        return self.ordered(expression, _LOOSE)
 
     def operand(self, expression: Expression) -> str:
         """One side of a comparison that is told in English."""
@@ -88,13 +111,19 @@ class Quoter:
     def value(self, expression: Expression, within: int = _LOOSE) -> str:
         """An expression that stands in a sentence, where a subquery's name needs no brackets."""
         if not isinstance(expression, (Column, Literal)):
-            resolved = self._subqueries.resolve(without_implicit_casts(expression))
-            if isinstance(resolved, SubqueryUse):
-                return self._subqueries.value(resolved)
+            if use := self.subquery(expression):
+                return self._subqueries.value(use)
         return self.sql(expression, within)
+
+    def subquery(self, expression: Expression) -> SubqueryUse | None:
+        resolved = self._subqueries.resolve(without_implicit_casts(expression))
+        return resolved if isinstance(resolved, SubqueryUse) else None
 
     def literal(self, literal: Literal) -> str:
         text = literal.text
+        if literal.carried:
+            value = self.literal(Literal(text, literal.type))
+            return self._phrases.say("table.constant_column", value=value)
         if len(text) > _LONGEST_LITERAL:
             start, count = text[: _LONGEST_LITERAL // 4], f"{len(literal.value):,}"
             return self._phrases.say("condition.cut_literal", start=start, count=count)
@@ -121,13 +150,13 @@ class Quoter:
                 return self._operation(expression)
             case Junction(operator, terms):
                 return f" {operator} ".join([self.sql(t, _COMPARISON) for t in terms]), _JUNCTION
-            case Cast(operand, type):
-                inside = self.sql(operand, _TIGHT)
-                return f"CAST({inside} AS {type})" if inside[
-                    -1:
-                ] == "'" else f"{inside}::{type}", _TIGHT
+            case Cast():
+                return self._cast(expression), _TIGHT
             case Prefixed(operand, "-"):
                 return f"-{self.sql(operand, _TIGHT)}".replace("--", "- -", 1), _SUM
+            case Prefixed(Operation(left, "=", right), "ANY") if among := self.subquery(right):
+                results = self._phrases.say("subquery.results", step=self._subqueries.step(among))
+                return f"{self.sql(left, _OTHER)} IN ({results})", _COMPARISON
             case Prefixed(operand, operator):
                 return f"{operator} {self.sql(operand, _TIGHT)}", _COMPARISON
             case Tested(operand, test):
@@ -139,6 +168,10 @@ class Quoter:
             case Phrase():
                 return self._phrase(expression), _TIGHT if expression.closed else _LOOSE
         return self._mention(expression)
+
+    def _cast(self, cast: Cast) -> str:
+        inside = self.sql(cast.operand, _TIGHT)
+        return f"CAST({inside} AS {cast.type})" if inside[-1:] == "'" else f"{inside}::{cast.type}"
 
     def _mention(self, expression: Expression) -> tuple[str, int]:
         resolved = self._subqueries.resolve(expression)
@@ -152,6 +185,9 @@ class Quoter:
         binding = _BINDING.get(operation.operator, _OTHER)
         arithmetic = binding >= _SUM
         left = self.sql(operation.left, binding if arithmetic else _tighter(binding))
+        dividend = operation.left
+        if operation.operator == "/" and isinstance(dividend, Cast):
+            left = self._cast(dividend)  # Without it, this would read as integer division.
         operator = _SPELLINGS.get(operation.operator, operation.operator)
         if operation.quantifier:
             return (

@@ -3,6 +3,7 @@
 from typing import Final
 
 from lantern.narration.acts import APPENDS
+from lantern.narration.operators.grouping import computed, values
 from lantern.narration.sentence import Sentence
 from lantern.narration.telling import Telling
 from lantern.plan.partitions import family_alias, read_members
@@ -12,26 +13,67 @@ from lantern.report import Step
 
 _FEWEST_FOR_OUTLIER: Final = 4
 _NOTICEABLE_MILLISECONDS: Final = 1
+_LARGE_SHARE: Final = 0.3
 
 
-def remarks(s: Sentence, nodes: list[Node]) -> str:
+def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
     act, options = s.act, s.telling.options
-    told = []
-    if act.node.members and act.node.relation_name and act.node.actual_loops:
-        told += [_unread(act.node, s), _slowest(act.node, s) if options.timing else ""]
-    for node in (act.node, *act.silent):
-        if node.subplans_removed and node.inputs:
-            told.append(s.phrases.count("end.pruned_partition", node.subplans_removed))
-    if act.node.node_type in APPENDS and _borrows_names(act.node, s):
-        told.append(s.phrases.say("end.first_names", step=s.step(_first_branch(act.node, s))))
-    if act.node.disabled or any(node.disabled for node in act.auxiliaries):
-        told.append(s.phrases["end.disabled"])
+    node = act.node
+    told = ""
+    if node.alias:
+        told += _of_a_scan(node, s)
+    if act.silent or node.node_type in APPENDS:
+        told += _of_partitions(s)
+    if node.disabled or (act.auxiliaries and any(aux.disabled for aux in act.auxiliaries)):
+        told += s.phrases["end.disabled"]
+    if time is not None and time >= _NOTICEABLE_MILLISECONDS:
+        told += _of_the_time(node, time, s)
     if options.buffers:
-        told.append(_pages(nodes, s))
+        told += _pages(nodes, s)
     root = s.telling.plan.root
     if options.verbose and root.output and s.telling.layout.source[root] is act:
-        told.append(s.phrases.say("end.output", values=s.keys(root.output)))
-    return "".join(told)
+        told += s.phrases.say("end.output", values=s.keys(root.output))
+    return told
+
+
+def _of_a_scan(scan: Node, s: Sentence) -> str:
+    told = ""
+    if scan.facts is not None and scan.facts.predicate:
+        told += s.phrases.say("end.predicate", cond=s.english(scan.facts.predicate))
+    if scan.remote_sql:
+        key = "end.remote_first" if scan.members else "end.remote"
+        told += s.phrases.say(key, query=scan.remote_sql)
+    if scan.members and scan.relation_name and scan.actual_loops:
+        told += _unread(scan, s) + (_slowest(scan, s) if s.telling.options.timing else "")
+    if scan.parent is not None and scan.parent.merge_cond and scan is scan.parent.inputs[-1]:
+        if scan.actual_loops == 1 and (scan.rows or 0.0) > (scan.plan_rows or 0.0) > 0:
+            told += s.phrases["end.reread"] if not scan.parent.inner_unique else ""
+    return told
+
+
+def _of_partitions(s: Sentence) -> str:
+    node = s.act.node
+    appends = [it for it in (node, *s.act.silent) if it.node_type in APPENDS and it.inputs]
+    told = ""
+    if removed := sum([append.subplans_removed for append in appends]):
+        told += s.phrases.count("end.pruned_partition", removed)
+    if any(append.facts is not None and append.facts.prunes for append in appends):
+        told += s.phrases["end.prunes"]
+    if node.node_type in APPENDS and _borrows_names(node, s):
+        told += s.phrases.say("end.first_names", step=s.step(_first_branch(node, s)))
+    return told
+
+
+def _of_the_time(node: Node, time: float, s: Sentence) -> str:
+    """Where much of the run went to work that the step's sentence does not mention."""
+    if time < _LARGE_SHARE * (s.telling.plan.execution_time or 0.0):
+        return ""
+    if node.workers_launched:
+        return s.phrases["end.waiting"]
+    if (node.relation_name or node.join_type) and not node.operation and not node.members:
+        if outputs := computed(node):
+            return s.phrases.say("end.computing", values=values(outputs, s))
+    return ""
 
 
 def introduce_aliases(steps: list[Step], telling: Telling) -> None:
@@ -52,14 +94,8 @@ def _borrows_names(append: Node, s: Sentence) -> bool:
     """EXPLAIN calls a UNION's columns after its first branch, which misleads unless it is said."""
     branches = s.telling.layout.folded_inputs[append]
     scans = [s.telling.sole_scan(branch) for branch in branches]
-    if len(branches) < 2 or append.parallel_aware:
-        return False
-    if (
-        len(
-            {family_alias(scan) if scan else id(b) for b, scan in zip(branches, scans, strict=True)}
-        )
-        == 1
-    ):
+    families = {family_alias(scan) for scan in scans if scan}
+    if len(branches) < 2 or append.parallel_aware or (len(families) == 1 and all(scans)):
         return False
     node = append
     while not node.subplan_name and node.parent is not None and not node.parent.alias:
@@ -73,7 +109,9 @@ def _borrows_names(append: Node, s: Sentence) -> bool:
 
 def _unread(folded: Node, s: Sentence) -> str:
     unread = len(folded.members) - len(read_members(folded))
-    return s.phrases.count("end.unread_table", unread) if unread else ""
+    parent = folded.facts.parent if folded.facts else None
+    key = "end.unread_partition" if parent and parent.partitioned else "end.unread_table"
+    return s.phrases.count(key, unread) if unread else ""
 
 
 def _slowest(folded: Node, s: Sentence) -> str:

@@ -2,7 +2,6 @@
 
 from lantern.narration.acts import KEEP_ROWS, Act
 from lantern.narration.telling import Telling
-from lantern.plan.expression import Literal
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
@@ -62,14 +61,7 @@ class Sentence:
         return self.phrases.series([quoter.value(parse(text)) for text in texts])
 
     def column(self, text: str) -> str:
-        """A sort or group key. It is never constant: a literal is a UNION's column, misnamed."""
-        key = parse(text)
-        value = self.telling.quoter.value(key)
-        return (
-            self.phrases.say("table.constant_column", value=value)
-            if isinstance(key, Literal)
-            else value
-        )
+        return self.telling.quoter.key(parse(text))
 
     def columns(self, texts: tuple[str, ...]) -> str:
         return self.phrases.series([self.column(text) for text in texts])
@@ -141,7 +133,8 @@ class Sentence:
         origin = self.origin(node)
         if origin is None or self.telling.wording.classic:
             return self.step(node)
-        key = joined_key if self.telling.is_joined(origin) else key
+        if self.telling.is_joined(origin):
+            return self.phrases.say(joined_key, step=self.telling.joined_steps(origin))
         return self.phrases[key] % {"step": self.telling.step(origin)}
 
 

@@ -17,8 +17,9 @@ def tell(act: Act, telling: Telling) -> Step:
     headings = tuple([heading(block, act, telling) for block in act.opens]) if act.opens else ()
     sentence = compose(act, telling)
     nodes = nodes_of(act)
-    text = spell(sentence.clauses) + remarks(sentence, nodes)
-    step = Step(act.number, text, nodes, depth=act.block.depth, headings=headings)
+    step = Step(
+        act.number, spell(sentence.clauses), nodes, depth=act.block.depth, headings=headings
+    )
     if sentence.outcome is None:
         counted = counted_node(act)
         step.rows = (
@@ -26,6 +27,7 @@ def tell(act: Act, telling: Telling) -> Step:
         )
     if telling.plan.other_time is not None and telling.options.timing:
         step.time = sum([node.own_time or 0.0 for node in nodes])
+    step.text += remarks(sentence, nodes, step.time)
     return step
 
 

@@ -41,6 +41,8 @@ class Subqueries:
             return expression
         if use.link == "exists":
             return Call("EXISTS", [SubqueryUse(expression.name)])
+        if use.link == "expr":
+            return SubqueryUse(expression.name, column=1)
         if use.test and not expression.column:
             test = parse(use.test)
             return test if use.link == "rowcompare" else Prefixed(test, use.link.upper())
@@ -55,6 +57,11 @@ class Subqueries:
         if use.column > 1 or (use.column and self._has_several_columns(use.name)):
             return self._phrases.say("subquery.column", number=use.column, step=self.step(use))
         return self._phrases.say("subquery.result", step=self.step(use))
+
+    def heeds_nulls(self, mention: SubqueryUse) -> bool:
+        """True for NOT IN. The planner turns NOT EXISTS into the same test, but for NULLs."""
+        use = self._use(mention.name)
+        return use is not None and use.heeds_nulls
 
     def _use(self, name: str) -> Subquery | None:
         facts = self._plans[name][0].facts if name in self._plans else None

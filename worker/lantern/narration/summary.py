@@ -109,6 +109,8 @@ def _gist(step: Step, telling: Telling) -> str:
         return say(key, table=telling.names.relation(node), count=digits(loops))
     if node.node_type in JOINS:
         return say("summary.operator", operator=joins.title(node, telling))
+    if node.node_type in ("Result", "ProjectSet"):
+        return telling.phrases["summary.computing"]
     busiest = max(step.nodes, key=lambda member: member.own_time or 0.0)
     return say("summary.operator", operator=telling.wording.title(operator_of(busiest)))
 

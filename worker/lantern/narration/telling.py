@@ -26,7 +26,7 @@ class Telling:
         self.layout = (ShowplanLayout if plan.showplan else Layout)(plan.root, wording)
         self.names = Names(plan, self.layout, phrases, options.verbose)
         self.subqueries = Subqueries(plan.root, self.layout, phrases)
-        self.quoter = Quoter(self.names, self.subqueries, phrases)
+        self.quoter = Quoter(self.names, self.subqueries, phrases, plan.root.facts)
         conditions = TsqlConditions if plan.showplan else Conditions
         self.conditions = conditions(self.quoter, self.subqueries, phrases)
         self.operators_told: dict[str, str] = {}  # The store's names, with EXPLAIN's.
@@ -51,6 +51,11 @@ class Telling:
             return False
         act = self.layout.source[node]
         return act.node is not node and act.loop is not node
+
+    def joined_steps(self, loop: Node) -> str:
+        """Such a loop by the steps that give its two sides."""
+        sides = [str(self.layout.source[side].number) for side in loop.inputs]
+        return self.phrases.say("input.steps", numbers=self.phrases.series(sides))
 
     def follows(self, act: Act, node: Node) -> bool:
         """Were the node's rows the last thing told before the act?"""

@@ -25,6 +25,9 @@ class Column(Expression):
 class Literal(Expression):
     text: str  # With its quotes, if it has any.
     type: str = ""
+    # It is a column that EXPLAIN prints as the constant that once filled it. An outer join may
+    # have made it NULL since, or a UNION's other branches may fill it with something else.
+    carried: bool = False
 
     @property
     def value(self) -> str:

@@ -30,6 +30,7 @@ _TYPE: Final = (
 )
 _TOKEN: Final = re.compile(
     r" ?([(),\[\]]"
+    r"|OPERATOR\([^()]{1,200}\)"
     r"|[BENX]?'[^']*(?:''[^']*)*'"
     r"|(?:alternatives: SubPlan \d+ or )?(?:hashed |rescan )?(?:Sub|Init)Plan \w+"
     rf"|ARRAY\[|[@#]?{_WORD}(?:\.(?:{_WORD}|\*))*\(?"
@@ -87,7 +88,7 @@ def _parse(text: str) -> Expression:
                 return Symbol(text)
             opener, outer = open_groups.pop()
             if opener == "(" and len(items) == 1 and isinstance(items[0], Expression):
-                outer.append(items[0])
+                outer.append(_bracketed(items[0], outer))
             else:
                 _close(opener, items, outer)
             chained += opener == "["
@@ -130,10 +131,18 @@ def _atom(token: str) -> Expression | str:
     return Column("", token) if named else Symbol(token)
 
 
+def _bracketed(only: Expression, before: Items) -> Expression:
+    if isinstance(only, Literal) and not (before and before[-1] in ("ANY", "ALL")):
+        return Literal(only.text, only.type, carried=True)
+    return only
+
+
 def _with_suffix(operand: Expression, suffix: str) -> Expression:
     if suffix[0] == ":":
         if isinstance(operand, Literal) and not operand.type:
             return Literal(operand.text, suffix[2:])
+        if isinstance(operand, Literal):  # Its brackets were the cast's.
+            operand = Literal(operand.text, operand.type)
         return Cast(operand, suffix[2:])
     if isinstance(operand, SubqueryUse) and re.fullmatch(r"\.col\d{1,4}", suffix):
         return SubqueryUse(operand.name, operand.hashed, int(suffix[4:]))

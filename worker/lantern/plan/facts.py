@@ -19,6 +19,7 @@ class Subquery(Struct):
     link: str  # exists, all, any, rowcompare, expr, multiexpr, array or cte.
     correlated: bool = False  # It uses values from the row that it is run for.
     hashed: bool = False
+    heeds_nulls: bool = False  # A NULL among its results makes a miss unknown, as for NOT IN.
     test: str | None = None  # Before version 17, the comparison of an ANY, ALL or row subquery.
     outputs: tuple[str, ...] = ()  # The parameters ($1) that stand for its columns in `test`.
 
@@ -41,10 +42,14 @@ class Facts(Struct):
 
     keys: tuple[str, ...] = ()  # What a Unique compares, or a window is partitioned by.
     order: tuple[str, ...] = ()  # What a window is ordered by, without directions.
+    frame: str | None = None  # A window's, as in SQL, unless it is the default.
+    predicate: str | None = None  # Of the partial index that an index scan uses.
+    prunes: bool = False  # An Append skips partitions by values known only as it runs.
     union_all: bool | None = None  # Of a Recursive Union.
     lock: str | None = None  # Of LockRows, as in SQL: "FOR UPDATE SKIP LOCKED".
     columns: tuple[str, ...] = ()  # Assigned by UPDATE or ON CONFLICT DO UPDATE; quoted.
     actions: tuple[str, ...] = ()  # Those of "insert", "update" and "delete" that a MERGE has.
     written: float | None = None  # Rows that the statement's own write really changed.
     parameters: int = 0  # On the top node: the most that the statement may have, from $1.
+    casts: tuple[str, ...] = ()  # On the top node: types that the user converts values to.
     creates: str | None = None  # On the top node: the table or view that its rows fill; quoted.

@@ -32,6 +32,10 @@ def read_members(folded: Node) -> Sequence[Node]:
     return [member for member in folded.members if member.actual_loops] or folded.members
 
 
+def total_loops(node: Node) -> float:
+    return sum([member.actual_loops or 0.0 for member in node.members or (node,)], 0.0)
+
+
 def _fold(group: list[Node]) -> list[Node]:
     scans = [next((n for n in top.walk() if n.relation_name), top) for top in group]
     tables = {(scan.schema, scan.relation_name) for scan in scans}

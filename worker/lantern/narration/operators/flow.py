@@ -1,11 +1,15 @@
 """Operators that make, combine or pass on rows, and the plain telling of any other."""
 
+from typing import Final
+
 from lantern.narration.operators.grouping import values
 from lantern.narration.operators.ordering import sort_keys
 from lantern.narration.sentence import Sentence
 from lantern.plan.expression import Literal, SubqueryUse
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
+
+_MOST_CONSTANTS: Final = 6
 
 
 def any_operator(node: Node, s: Sentence, name: str = "", variant: str = "") -> None:
@@ -108,7 +112,8 @@ def _compared(setop: Node, s: Sentence) -> tuple[str, str]:
 def _make_row(node: Node, s: Sentence) -> None:
     outputs = [s.telling.subqueries.resolve(parse(output)) for output in node.output]
     if all(isinstance(output, Literal) for output in outputs):
-        s.describe(node, "constants" if outputs else "row", {})
+        slots = {"values": s.keys(node.output)} if 0 < len(outputs) <= _MOST_CONSTANTS else {}
+        s.describe(node, "constants" if slots else "row", slots)
         if node is s.act.node and node.actual_loops in (None, 1) and not node.conditions():
             s.outcome = ""  # The sentence has said "one row" already.
     elif all(isinstance(output, SubqueryUse) for output in outputs):

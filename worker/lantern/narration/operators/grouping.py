@@ -12,6 +12,7 @@ from lantern.plan.tree import Node
 from lantern.quantities import size
 
 _CALL: Final = re.compile(r'[\w"]\(')
+_RANKINGS: Final = ("row_number(", "rank(", "dense_rank(", "percent_rank(", "cume_dist(", "ntile(")
 # Past these, a list of computed values hides the step instead of explaining it.
 _MOST_VALUES: Final = 4
 _MOST_CHARACTERS: Final = 240
@@ -22,7 +23,7 @@ def aggregate(node: Node, s: Sentence) -> None:
         groups(node, s)
         return
     slots = _input(node, s)
-    outputs = _computed(node)
+    outputs = computed(node)
     if outputs:
         slots["values"] = values(outputs, s)
     if not outputs:
@@ -40,7 +41,7 @@ def aggregate(node: Node, s: Sentence) -> None:
 
 def groups(node: Node, s: Sentence) -> None:
     slots = _input(node, s)
-    outputs = _computed(node)
+    outputs = computed(node)
     if node.grouping_sets:
         variant, slots["keys"] = "sets", _grouping_sets(node, s)
     elif node.group_key:
@@ -51,6 +52,8 @@ def groups(node: Node, s: Sentence) -> None:
     _name(node, s)
     if outputs:
         s.add("group.computing", values=values(outputs, s))
+    if any(chain.sort_key for chain in node.grouping_sets):
+        s.detail("detail.sorts_again")
     if node.filter:
         s.add("group.having", cond=s.english(node.filter))
     if spilled := sum(run.disk_usage for run in node.runs()):
@@ -59,7 +62,7 @@ def groups(node: Node, s: Sentence) -> None:
 
 def window(node: Node, s: Sentence) -> None:
     slots = s.sole_input(node)
-    if outputs := [output for output in _computed(node) if " OVER " in output]:
+    if outputs := [output for output in computed(node) if " OVER " in output]:
         slots["values"] = values(outputs, s)
     s.describe(node, "" if outputs else "some", slots)
     s.name_operator(node)
@@ -77,15 +80,19 @@ def window(node: Node, s: Sentence) -> None:
             s.add("window.order", keys=s.keys(node.facts.order))
     elif node.window and (definition := node.window.partition(" AS ")[2]) != "()":
         s.add("window.defined", window=definition)
+    if node.facts is not None and node.facts.frame and not _only_ranks(outputs):
+        s.add("window.frame", frame=s.telling.quoter.sql(parse(node.facts.frame)))
     if node.run_condition:
-        s.add("window.stop", cond=s.english(node.run_condition))
+        # A window that feeds another passes every row on, and only stops working out its value.
+        key = "window.pause" if _feeds_a_window(node) else "window.stop"
+        s.add(key, cond=s.english(node.run_condition))
     if node.filter:
         s.add("scan.filter", cond=s.english(node.filter))
 
 
 def project_set(node: Node, s: Sentence) -> None:
     slots = s.sole_input(node, singular=True)
-    if outputs := _computed(node):
+    if outputs := computed(node):
         slots["values"] = values(outputs, s)
     s.describe(node, "" if outputs else "some", slots)
 
@@ -104,13 +111,25 @@ def values(outputs: list[str], s: Sentence) -> str:
     return s.phrases.series(told, len(told))
 
 
+def _only_ranks(outputs: list[str]) -> bool:
+    """These ignore the frame, and from version 16 the planner gives them one of its own."""
+    return all(output.startswith(_RANKINGS) for output in outputs)
+
+
+def _feeds_a_window(node: Node) -> bool:
+    above = node.parent
+    if above is not None and above.sort_key:
+        above = above.parent
+    return above is not None and above.node_type == "WindowAgg"
+
+
 def _value(expression: Expression, s: Sentence) -> str:
     text = s.telling.quoter.sql(expression)
     # A lone window function needs no OVER in the step that tells its window.
     return text.removesuffix(f" OVER {SOME_WINDOW}") if isinstance(expression, Phrase) else text
 
 
-def _computed(node: Node) -> list[str]:
+def computed(node: Node) -> list[str]:
     """The outputs that call a function here, rather than repeat one of the input's."""
     given = node.inputs[0].output if node.inputs else ()
     calls = [output for output in node.output if "(" in output and _CALL.search(output)]

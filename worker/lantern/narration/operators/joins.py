@@ -6,6 +6,7 @@ from lantern.narration.sentence import Sentence, is_one_row
 from lantern.narration.telling import Telling
 from lantern.narration.wording import INNER_TOLD
 from lantern.plan.operators import operator_of
+from lantern.plan.partitions import total_loops
 from lantern.plan.tree import Node
 from lantern.quantities import digits
 
@@ -71,7 +72,9 @@ def close_loop(join: Node, s: Sentence) -> None:
     if cache is not None:
         s.telling.operators_told["memoize"] = cache.node_type
         s.add("join.cached", keys=_cache_keys(cache, s))
-    if join.join_filter:
+    if join.join_filter == "false":
+        s.add("join.never")
+    elif join.join_filter:
         key = "join.filter_more" if inner.filter and cache is None else "join.filter"
         s.add(
             key if join.join_type in (None, "Inner") else "join.match_only",
@@ -79,10 +82,10 @@ def close_loop(join: Node, s: Sentence) -> None:
         )
     if s.title and inner.node_type != "Index Scan":
         s.details.insert(0, s.title)
-    if inner.actual_loops:
+    if runs := total_loops((cache or join).inputs[-1]):
         unit = "detail.lookup" if inner.node_type in _LOOKUPS or inner.index_cond else "detail.scan"
-        if inner.actual_loops > 1 or cache is not None:
-            s.details.append(s.phrases.count(unit, inner.actual_loops))
+        if runs > 1 or cache is not None:
+            s.details.append(s.phrases.count(unit, runs))
         if cache is not None:
             _cache_hits(cache, s)
         if inner.removed and not inner.rounded:
@@ -144,7 +147,9 @@ def _matching(node: Node, s: Sentence, slots: dict[str, str], on: str | None, va
     if on:
         slots["cond"], slots["match"] = s.telling.conditions.join(on)
     s.describe(node, variant if on else "all", slots)
-    if node.join_filter:
+    if node.join_filter == "false":
+        s.add("join.never")
+    elif node.join_filter:
         s.add(filter_key(node), cond=s.english(node.join_filter))
     finish(node, s)
 
@@ -192,5 +197,5 @@ def _cache_keys(cache: Node, s: Sentence) -> str:
 
 def _cache_hits(cache: Node, s: Sentence) -> None:
     if cache.actual_loops and cache.inputs:
-        hits = cache.actual_loops - (cache.inputs[0].actual_loops or 0.0)
+        hits = total_loops(cache) - total_loops(cache.inputs[0])
         s.detail("detail.cache_hits", count=digits(hits))

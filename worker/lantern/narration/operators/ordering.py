@@ -31,6 +31,8 @@ def unique(node: Node, s: Sentence) -> None:
     # DISTINCT ON compares fewer columns than it keeps, and so drops rows that are not equal.
     if keys and len(keys) < len(set(node.output)):
         s.describe(node, "first_previous" if near else "first", slots | {"keys": s.keys(keys)})
+    elif node.facts is not None and not keys:  # Every key was constant.
+        s.describe(node, "one", slots)
     else:
         s.describe(node, "previous" if near else "", slots)
 

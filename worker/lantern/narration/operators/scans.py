@@ -3,7 +3,7 @@
 from lantern.narration.names import is_named
 from lantern.narration.operators.flow import any_operator
 from lantern.narration.sentence import Sentence
-from lantern.plan.early_stop import LIMIT
+from lantern.plan.early_stop import LIMIT, MERGE
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_name
 from lantern.plan.partitions import read_members
@@ -129,8 +129,6 @@ def foreign(node: Node, s: Sentence) -> None:
     else:
         s.describe(node, "work", {"R1": node.relations or s.phrases["table.remote"]})
     s.name_operator(node)
-    if node.remote_sql:
-        s.add("scan.remote", query=node.remote_sql)
     if node.async_capable:
         s.detail("detail.asynchronous")
     _finish(node, s)
@@ -162,11 +160,11 @@ def _index(node: Node, s: Sentence) -> str:
 
 def _is_cut_short(scan: Node, s: Sentence) -> bool:
     """An index scan claims no "all", so say it stops only where the count would mislead."""
-    if not scan.stops_early or s.act.loop:
+    if scan.stops_early == MERGE:
+        return bool(scan.actual_loops) and (scan.rows or 0.0) < (scan.plan_rows or 0.0)
+    if not scan.stops_early or (scan.stops_early == LIMIT and s.act.loop):
         return False
-    if scan.stops_early == LIMIT:
-        return (scan.plan_rows or 2) > 1
-    return scan.actual_loops == 1 and 2 * (scan.rows or 0.0) < (scan.plan_rows or 0.0)
+    return (scan.plan_rows or 2) > 1 and not (scan.parent and scan.parent.inner_unique)
 
 
 def _is_repeated(recheck: str, searches: list[Node]) -> bool:

@@ -10,7 +10,8 @@ _DONE: Final = {"Insert": "inserted", "Update": "updated", "Delete": "deleted"}
 
 
 def lock(node: Node, s: Sentence) -> None:
-    s.describe(node, "", s.sole_input(node, singular=True))
+    direct = any(child.operation == node.operation for child in node.inputs)
+    s.describe(node, "direct" if direct else "", s.sole_input(node, singular=True))
     if node.facts is not None and node.facts.lock:
         s.details.append(node.facts.lock)
 
@@ -18,7 +19,10 @@ def lock(node: Node, s: Sentence) -> None:
 def modify(node: Node, s: Sentence) -> None:
     s.names.scanned = ""  # ON CONFLICT compares the table's columns with excluded's.
     table = s.names.table(node) if node.relation_name else s.phrases["table.unnamed"]
-    s.describe(node, "", s.sole_input(node, singular=True) | {"values": table})
+    direct = any(child.operation == node.operation for child in node.inputs)
+    s.describe(
+        node, "direct" if direct else "", s.sole_input(node, singular=True) | {"values": table}
+    )
     columns = node.facts.columns if node.facts else ()
     if node.conflict_resolution:
         _on_conflict(node, s, columns)
@@ -56,6 +60,8 @@ def _changes(node: Node, s: Sentence) -> str:
         "skipped": node.tuples_skipped,
     }
     written = node.facts.written if node.facts else None
+    if written is None and node.output and not node.rounded:
+        written = node.rows  # RETURNING gives a row for each.
     if node.conflicting_tuples is not None:
         if written is not None:
             # EXPLAIN counts as inserted whatever did not conflict, even if a trigger refused it.
@@ -68,5 +74,7 @@ def _changes(node: Node, s: Sentence) -> str:
     told: list[str] = []
     for done, count in shown.items():
         rows = digits(count) if told else s.phrases.count("count.row", count)
+        if done == "updated" and "conflicted" in shown:
+            done = "resolved"
         told.append(s.phrases.say(f"write.{done}", rows=rows))
     return ", ".join(told)

@@ -2,7 +2,6 @@
 
 variant:
   sort.implied: sort $R1$
-  result.constants: compute a row of constants
   result.row: compute one row
   result.empty: produce no rows
   result.pass: pass on $R1$

@@ -6,14 +6,14 @@
 variant:
   seqscan.early: read $R1$
   seqscan.partitions: read $R1$
-  indexscan.whole: read $R1$ through the index $index$
+  indexscan.whole: read $R1$ in the order of the index $index$
   indexonlyscan.whole: read $R1$ from the index $index$
   bitmapindexscan.whole: mark the rows of $R1$ that the index $index$ lists
   bitmapheapscan.marked: fetch them in table order
-  foreignscan.work: have the foreign source work out $R1$
+  foreignscan.work: have the foreign source do part of the query, "$R1$"
   foreignscan.write: have the foreign source change $R1$ directly
   customscan.alone: run an extension's own operator
-  result.constants: make one row of constants
+  result.constants: make one row holding $values$
   result.row: make one row, without reading a table
   result.subquery: take $values$
   result.empty: produce no rows, since the planner found that none can qualify
@@ -49,6 +49,9 @@ variant:
   group.sorted: group equal keys
   group.single: treat $R1$ as one group
   windowagg.some: compute window functions for $each1$
+  unique.one: keep only the first of $R1$
+  update.direct: accept the foreign source's update of $values$
+  delete.direct: accept the foreign source's deletion from $values$
   unique.previous: remove duplicates
   unique.first: of $R1$, keep only the first for each value of $keys$
   unique.first_previous: keep only the first row for each value of $keys$
@@ -135,7 +138,8 @@ table:
   remote: a result
   cache_key: the key
   unnamed: a table
-  constant_column: the $value$ column
+  constant_column: the column shown as $value$
+  column_of: $column$ of $step$
   indexes: $index$ (and its like on the others)
   held: rows that the server holds under a name, such as a trigger's transition table
 
@@ -149,12 +153,12 @@ scan:
   shared: ", each process taking a share"
   sample: ", drawn by $method$ ($arguments$)"
   seed: " with the seed $seed$"
-  remote: ", sending it the query $query$"
 
 join:
   filter: ", keeping the pairs where $cond$"
   filter_more: ", and of those the pairs where $cond$"
   also: ", provided that $cond$"
+  never: ", though no pair can match"
   match_only: ", counting a row as a match only if $cond$"
   cached: ", caching the results by $keys$"
   loop: "for $each$, "
@@ -192,7 +196,9 @@ window:
   order: ", in order of $keys$"
   sorted: ", in that order"
   defined: ", over $window$"
-  stop: ", as long as $cond$"
+  frame: ", over the frame $frame$"
+  stop: ", keeping only the rows where $cond$"
+  pause: ", but only while $cond$"
 
 sort:
   key: $key$ ($how$)
@@ -240,6 +246,7 @@ write:
   updated: $rows$ updated
   deleted: $rows$ deleted
   skipped: $rows$ skipped
+  resolved: $rows$ of those updated
   conflicted: $rows$ in conflict
 
 detail:
@@ -258,6 +265,7 @@ detail:
   sort_disk: sort used $size$ of disk
   batches: $count$ batches, using disk
   spilled: used $size$ of disk
+  sorts_again: sorting again for some of the groupings
   shared_hash: one table shared by the processes
   asynchronous: asynchronous
 
@@ -292,8 +300,17 @@ end:
   pruned_partition: " Another partition was ruled out when execution started."
   pruned_partitions: " Another $count$ partitions were ruled out when execution started."
   disabled: " The planner chose this although a setting discourages it."
-  unread_table: " One more was in the plan but never read."
-  unread_tables: " Another $count$ were in the plan but never read."
+  prunes: " Partitions that cannot match are skipped as the query runs."
+  unread_partition: " One more partition was in the plan but never read."
+  unread_partitions: " Another $count$ partitions were in the plan but never read."
+  unread_table: " One more table was in the plan but never read."
+  unread_tables: " Another $count$ tables were in the plan but never read."
+  predicate: " That index holds only the rows where $cond$."
+  remote: " The source is sent this query: $query$"
+  remote_first: " Each source is sent a query like this: $query$"
+  reread: " Rows that the merge join went back to read again are counted again."
+  waiting: " Its time includes starting the workers and waiting for the slowest."
+  computing: " Its time includes computing $values$."
   slowest: " $table$ took $share$ of the time."
   pages: " Pages: $cached$ found in PostgreSQL's cache, $read$ read into it."
   output: " It returns $values$."
@@ -301,6 +318,12 @@ end:
 heading:
   loop: For $each$ ($name$)
   correlated: Whenever $step$ needs it for a row, run a subquery$runs$
+  column: Whenever $step$ needs it for an output column, run a subquery$runs$
+  column_exists: For an output column of $step$, see whether a subquery finds a row$runs$
+  column_array: For an output column of $step$, collect a subquery's rows in an array$runs$
+  gate: Only if $cond$ (tested beforehand)
+  writing_cte: Run the WITH query $name$ once and store the rows that it returns
+  writing_cte_unread: Last of all, run the WITH query $name$, though nothing reads its result
   once: Run a subquery once, for $step$
   once_again: Run a subquery, for $step$
   hashed: Run a subquery once and keep its rows in a hash table, for $step$
@@ -408,6 +431,8 @@ subquery:
   not_exists: $step$ finds no row
   among: $subject$ is among the results of $step$
   not_among: $subject$ is not among the results of $step$
+  not_in: "$subject$ is not among the results of $step$ (NOT IN: never true if one is NULL)"
+  results: the results of $step$
   ANY: $subject$ $operator$ at least one result of $step$
   ALL: $subject$ $operator$ every result of $step$
   ANY_row: some row of $step$ makes ($cond$) true
@@ -439,6 +464,7 @@ summary:
   writing: writing to $table$
   partitions: reading $count$ partitions
   tables: reading $count$ tables
+  computing: computing values
   operator: the $operator$
   cut_off: " The plan is cut off, so some of its steps are missing."
 

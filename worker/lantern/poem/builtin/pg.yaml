@@ -177,7 +177,7 @@ memoize:
 sort:
   type: unary
   targets: [mergejoin, groupaggregate, group, unique, windowagg, setop, limit]
-  defn: Reads all of its input and puts it in order, in memory if it fits in work_mem and on disk if not. Under a LIMIT it can keep just the leading rows (top-N).
+  defn: Reads all of its input and puts it in order, in memory if it fits in work_mem and on disk if not. NULL counts as the highest value. Under a LIMIT it can keep just the leading rows (top-N).
   plain: [sort $R1$ by $keys$]
   classic: [sort]
 incrementalsort:

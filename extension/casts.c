@@ -1,0 +1,71 @@
+/*
+ * casts.c
+ *		The types to which a plan's query converts values on purpose.
+ *
+ * EXPLAIN prints the cast that the parser puts on every varchar just as it
+ * prints one that the user wrote. The first is noise; the second can change
+ * what a comparison means.
+ */
+#include "postgres.h"
+
+#include "nodes/nodeFuncs.h"
+#include "utils/builtins.h"
+
+#include "lantern.h"
+
+static bool
+find_casts(Node *node, List **types)
+{
+	if (node == NULL)
+		return false;
+	if ((IsA(node, FuncExpr) && ((FuncExpr *) node)->funcformat == COERCE_EXPLICIT_CAST) ||
+		(IsA(node, CoerceViaIO) && ((CoerceViaIO *) node)->coerceformat == COERCE_EXPLICIT_CAST))
+		*types = list_append_unique_oid(*types, exprType(node));
+	return expression_tree_walker(node, find_casts, types);
+}
+
+/* The conditions that a node has besides its filter. */
+static List *
+own_conditions(Plan *plan)
+{
+	switch (nodeTag(plan))
+	{
+		case T_NestLoop:
+			return ((Join *) plan)->joinqual;
+		case T_HashJoin:
+			return list_make2(((Join *) plan)->joinqual, ((HashJoin *) plan)->hashclauses);
+		case T_MergeJoin:
+			return list_make2(((Join *) plan)->joinqual, ((MergeJoin *) plan)->mergeclauses);
+		case T_IndexScan:
+			return ((IndexScan *) plan)->indexqualorig;
+		case T_IndexOnlyScan:
+			return list_make2(((IndexOnlyScan *) plan)->indexqual,
+							  ((IndexOnlyScan *) plan)->indextlist);
+		case T_BitmapIndexScan:
+			return ((BitmapIndexScan *) plan)->indexqualorig;
+		case T_Result:
+			return list_make1(((Result *) plan)->resconstantqual);
+		default:
+			return NIL;
+	}
+}
+
+void
+append_cast_fact(FactPrinter *printer, List *places)
+{
+	List	   *types = NIL;
+	List	   *names = NIL;
+	ListCell   *cell;
+
+	foreach(cell, places)
+	{
+		Plan	   *plan = ((PlanPlace *) lfirst(cell))->state->plan;
+
+		find_casts((Node *) plan->targetlist, &types);
+		find_casts((Node *) plan->qual, &types);
+		find_casts((Node *) own_conditions(plan), &types);
+	}
+	foreach(cell, types)
+		names = lappend(names, format_type_be(lfirst_oid(cell)));
+	fact_list(printer, "casts", names);
+}
