@@ -57,6 +57,7 @@ static const struct
 	{"catalog", answer_catalog},
 	{"models", answer_models},
 	{"model slice", answer_model_slice},
+	{"rows", answer_rows},
 	{"warning", answer_warning},
 };
 

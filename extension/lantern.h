@@ -174,6 +174,7 @@ extern const StoreContent *current_store(void);
 /* models.c */
 extern const char *answer_models(const char *argument, int encoding);
 extern const char *answer_model_slice(const char *argument, int encoding);
+extern const char *answer_rows(const char *question, int encoding);
 
 /* encoding.c */
 extern int	encoding_of(const char *const *texts, int count);

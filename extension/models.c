@@ -26,3 +26,21 @@ answer_model_slice(const char *argument, int encoding)
 
 	return slice ? slice : "";
 }
+
+static void
+ask_about_rows(void *argument)
+{
+	const char **text = argument;
+	const char *answer = select_text("SELECT lantern.answer_rows($1::json)", *text);
+
+	*text = answer ? to_worker_encoding(answer, encoding_of(&answer, 1)) : "";
+}
+
+/* After a failure, which costs the user a warning and a second opinion, the answer is empty. */
+const char *
+answer_rows(const char *question, int encoding)
+{
+	const char *text = question;
+
+	return attempt(ask_about_rows, &text, "consult the row model") ? text : "";
+}

@@ -2,7 +2,9 @@
 
 from lantern.catalog import Catalog
 from lantern.findings import advise
+from lantern.models.rows.store import RowModels
 from lantern.narration import narrator
+from lantern.narration.second_opinion import add_second_opinions
 from lantern.plan.measure import measure
 from lantern.plan.tree import Plan
 from lantern.poem.store import BUILTIN, Store
@@ -10,11 +12,17 @@ from lantern.report import Options, Report
 
 
 def narrate(
-    plan: Plan, options: Options, store: Store = BUILTIN, catalog: Catalog | None = None
+    plan: Plan,
+    options: Options,
+    store: Store = BUILTIN,
+    catalog: Catalog | None = None,
+    row_models: RowModels | None = None,
 ) -> Report:
     measure(plan)
     telling = narrator.begin(plan, options, store)
     report = narrator.narrate(telling)
+    if row_models is not None:
+        add_second_opinions(report, telling, row_models)
     if options.advice:
         advise(report, telling, catalog)
     return report

@@ -15,6 +15,7 @@ from lantern.findings import (
 )
 from lantern.findings.case import Case, Verdict
 from lantern.findings.index_filter import index_filter
+from lantern.findings.learned import learned_correlations
 from lantern.findings.pruning import no_partition_pruning
 from lantern.findings.shapes import APPENDS, GATHERS
 from lantern.findings.triggers import slow_triggers
@@ -57,6 +58,7 @@ PLAN_CHECKS: dict[str, tuple[PlanCheck, ...]] = {
         overheads.disk_wait,
         slow_triggers,
         loops.cross_joins,
+        learned_correlations,
     ),
     "sqlserver": (sqlserver.missing_indexes, sqlserver.warnings),
 }

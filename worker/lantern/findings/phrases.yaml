@@ -127,6 +127,13 @@ correlated:
     Try ANALYZE first, which blocks neither reads nor writes. If the estimate stays wrong, use CREATE
     STATISTICS on these columns and analyze again.
 
+learned:
+  doubt: "The estimate in step $step$ is probably wrong: $contrast$. $cause$"
+  cause: It treats $columns$ as independent, but a learned model finds that they go together.
+  ranges: >-
+    CREATE STATISTICS seldom helps with ranges alone. Add ANALYZE to EXPLAIN to see whether the
+    estimate costs any time.
+
 spill:
   sort: The sort in step $step$ did not fit in work_mem, and wrote $size$ to disk.
   join: >-

@@ -11,8 +11,7 @@ from lantern.findings.case import Case, Suspect
 from lantern.findings.spelling import table_sql
 from lantern.findings.stakes import error_of, rows_of
 from lantern.findings.terms import EQUAL, LIST, PREFIX, RANGE, Reading, Scope, Term, condition_of
-from lantern.narration.quoting import array_elements
-from lantern.plan.expression import Column, Literal, SubqueryUse, Symbol, Tested
+from lantern.plan.expression import Column, Literal, SubqueryUse, Symbol, Tested, array_elements
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
@@ -42,7 +41,7 @@ def diagnose(scan: Node, is_origin: bool, case: Case) -> Suspect | None:
     if not condition or _is_contradicted(scan, reading, table):
         return _stale("values" if condition else "size", scan, table, case)
     if _go_together(scan, reading, table, grown):
-        return _correlated(_fixed_columns(reading), scan, table, case)
+        return correlated(fixed_columns(reading), scan, table, case)
     known = any(map(_is_fixed, reading.terms))
     return _stale("grown", scan, table, case) if grown and known else None
 
@@ -60,7 +59,7 @@ def _is_contradicted(scan: Node, reading: Reading, table: Table) -> bool:
 
 
 def _go_together(scan: Node, reading: Reading, table: Table, grown: bool) -> bool:
-    if len(_fixed_columns(reading)) < 2 or error_of(scan) < 1:
+    if len(fixed_columns(reading)) < 2 or error_of(scan) < 1:
         return False
     shares = [_share(term, table) for term in reading.terms if _is_fixed(term)]
     if None in shares:
@@ -121,7 +120,7 @@ def _has_doubled(table: Table) -> bool:
     return (table.pages or 0) > 2 * (table.pages_then or 0)
 
 
-def _fixed_columns(reading: Reading) -> list[str]:
+def fixed_columns(reading: Reading) -> list[str]:
     """Those that a statistics object could help with. It does little for ranges alone."""
     terms = [term for term in reading.terms if _is_fixed(term)]
     columns = list(dict.fromkeys(term.column for term in terms))[:_MOST_STATISTICS_COLUMNS]
@@ -134,7 +133,7 @@ def _stale(evidence: str, scan: Node, table: Table, case: Case) -> Suspect:
     return Suspect("stale_statistics", 0, text, case.say("stale.advice"), (f"ANALYZE {table.sql}",))
 
 
-def _correlated(columns: list[str], scan: Node, table: Table, case: Case) -> Suspect | None:
+def correlated(columns: list[str], scan: Node, table: Table, case: Case) -> Suspect | None:
     covering = [it for it in table.statistics if set(it.columns) >= set(columns)]
     if covering:
         built = any(it.built for it in covering)
@@ -160,7 +159,7 @@ def _guess(scan: Node, reading: Reading, case: Case) -> Suspect | None:
     """A saved plan shows that the statistics misled the planner, but not why."""
     if not _is_simple(reading):
         return None
-    columns, fix = _fixed_columns(reading), (f"ANALYZE {table_sql(scan)}",)
+    columns, fix = fixed_columns(reading), (f"ANALYZE {table_sql(scan)}",)
     if len(columns) > 1:
         text = case.say("correlated.maybe", columns=case.phrases.series(columns))
         return Suspect("correlated_columns", 0, text, case.say("correlated.try"), fix)

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from lantern.narration.quoting import NUMBER_TYPES, Quoter, array_elements, without_implicit_casts
+from lantern.narration.quoting import NUMBER_TYPES, Quoter, without_implicit_casts
 from lantern.narration.subqueries import Subqueries
 from lantern.phrasebook import Phrasebook
 from lantern.plan.expression import (
@@ -18,6 +18,7 @@ from lantern.plan.expression import (
     SubqueryUse,
     Symbol,
     Tested,
+    array_elements,
     conjuncts,
 )
 from lantern.plan.expression_parser import parse

@@ -35,9 +35,6 @@ _IMPLICIT_CASTS: Final = frozenset(
     {"text", "bpchar", "character varying", "name", "text[]", "numeric", "double precision"}
 )
 _NUMBER: Final = re.compile(r"'-?\d+(?:\.\d+)?'")
-_ARRAY_ELEMENT: Final = re.compile(r'"((?:[^"\\]|\\.)*)"|([^,"{}]+)', re.DOTALL)
-_ESCAPED: Final = re.compile(r"\\(.)", re.DOTALL)
-_FLAT_ARRAY: Final = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}', re.DOTALL)
 _SPELLINGS: Final = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 
 # How tightly things bind. Operators that are not listed always get parentheses inside another.
@@ -50,19 +47,6 @@ def without_implicit_casts(expression: Expression) -> Expression:
     while isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:
         expression = expression.operand
     return expression
-
-
-def array_elements(array: Literal) -> list[Literal] | None:
-    """The elements of a one-dimensional array literal, as literals of their own."""
-    value = array.value
-    if not array.type.endswith("[]") or not _FLAT_ARRAY.fullmatch(value):
-        return None
-    elements = []
-    for quoted, bare in _ARRAY_ELEMENT.findall(value):
-        text = bare or (_ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted)
-        spelled = bare if bare == "NULL" else "'" + text.replace("'", "''") + "'"
-        elements.append(Literal(spelled, array.type[:-2]))
-    return elements
 
 
 class Quoter:

@@ -1,7 +1,9 @@
 """What all the sentences of one narration share."""
 
+from collections.abc import Sequence
 from typing import Final
 
+from lantern.models.rows.opinions import Opinion
 from lantern.narration.acts import Act, Layout
 from lantern.narration.conditions import Conditions
 from lantern.narration.names import Names, is_named
@@ -32,6 +34,7 @@ class Telling:
         self.operators_told: dict[str, str] = {}  # The store's names, with EXPLAIN's.
         self.turns: dict[str, int] = {}  # How often each operator's descriptions have been used.
         self._numbers: dict[Node, int] = {}
+        self.opinions: Sequence[Opinion] = ()  # Learned row counts that the steps tell.
         self.identifiers = self._identifiers() if wording.classic else {}
 
     def step(self, node: Node) -> str:

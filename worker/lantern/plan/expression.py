@@ -1,8 +1,13 @@
 """The tree of an expression that EXPLAIN printed. Names keep their quotes, literals their text."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+
+_ARRAY_ELEMENT = re.compile(r'"((?:[^"\\]|\\.)*)"|([^,"{}]+)', re.DOTALL)
+_ESCAPED = re.compile(r"\\(.)", re.DOTALL)
+_FLAT_ARRAY = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}', re.DOTALL)
 
 
 class Expression(Struct, gc=False):
@@ -120,3 +125,16 @@ def conjuncts(expression: Expression) -> list[Expression]:
     if isinstance(expression, Junction) and expression.operator == "AND":
         return [part for term in expression.terms for part in conjuncts(term)]
     return [expression]
+
+
+def array_elements(array: Literal) -> list[Literal] | None:
+    """The elements of a one-dimensional array literal, as literals of their own."""
+    value = array.value
+    if not array.type.endswith("[]") or not _FLAT_ARRAY.fullmatch(value):
+        return None
+    elements = []
+    for quoted, bare in _ARRAY_ELEMENT.findall(value):
+        text = bare or (_ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted)
+        spelled = bare if bare == "NULL" else "'" + text.replace("'", "''") + "'"
+        elements.append(Literal(spelled, array.type[:-2]))
+    return elements

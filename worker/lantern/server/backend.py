@@ -5,6 +5,8 @@ from collections import OrderedDict
 from threading import Lock
 
 from lantern.catalog import Catalog
+from lantern.models.rows.questions import Questions
+from lantern.models.rows.store import RowModels
 from lantern.models.shelf import Shelf
 from lantern.poem.store import BUILTIN, Store, decode_store
 from lantern.server.protocol import QUESTION, Channel, Envelope, Settings
@@ -47,6 +49,10 @@ class Backend:
     def catalog(self) -> Catalog:
         """Good for one narration: tables change."""
         return Catalog(lambda request: self.ask("catalog", request.encode()) or None)
+
+    @property
+    def row_models(self) -> RowModels:
+        return RowModels(self.models, Questions(lambda question: self.ask("rows", question)))
 
     def ask(self, topic: str, argument: bytes = b"") -> bytes:
         """Wait for the backend's answer on one of the topics in extension/conversation.c."""

@@ -10,6 +10,7 @@ from msgspec import Struct
 from lantern import pipeline
 from lantern.alternatives import Alternatives
 from lantern.errors import LanternError
+from lantern.models.rows import KIND as ROWS
 from lantern.phrasebook import load_phrases
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
@@ -84,7 +85,11 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
         chosen.plan.planning_time, chosen.plan.execution_time = times
     for chosen in request.plans:
         report = pipeline.narrate(
-            chosen.with_facts(), request.options, backend.store, backend.catalog()
+            chosen.with_facts(),
+            request.options,
+            backend.store,
+            backend.catalog(),
+            row_models=backend.row_models if ROWS in backend.envelope.models else None,
         )
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}

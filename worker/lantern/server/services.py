@@ -19,6 +19,7 @@ Service = Callable[[Backend, bytes], object]
 SERVICES = {
     "narrate": "lantern.server.narrate:narrate",
     "pool": "lantern.server.pool:pool",
+    "rows": "lantern.server.rows:rows",
     "status": "lantern.server.status:status",
 }
 

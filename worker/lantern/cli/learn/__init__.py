@@ -4,7 +4,7 @@ import click
 
 from lantern.cli.lazy import LazyGroup
 
-COMMANDS: tuple[str, ...] = ()
+COMMANDS: tuple[str, ...] = ("rows",)
 
 
 @click.group(cls=LazyGroup, package=__name__, names=COMMANDS)

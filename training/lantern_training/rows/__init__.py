@@ -1,0 +1,1 @@
+"""Training Naru on a table."""

@@ -1,0 +1,40 @@
+"""The sentence that sets a learned row count beside the planner's."""
+
+from pathlib import Path
+
+from lantern.models.rows.opinions import Opinion, counted_node, second_opinions
+from lantern.models.rows.store import RowModels
+from lantern.narration.telling import Telling
+from lantern.phrasebook import load_phrases
+from lantern.report import Report
+
+PHRASES = load_phrases(Path(__file__).with_name("phrases") / "second_opinion.yaml")
+
+
+def add_second_opinions(report: Report, telling: Telling, models: RowModels) -> None:
+    """A plan that was run has the true counts, and one without costs has none to doubt."""
+    if telling.plan.analyzed or not telling.options.costs:
+        return
+    telling.opinions = second_opinions(telling.plan, models)
+    for opinion in telling.opinions:
+        counted = counted_node(opinion.scans)
+        step = next(step for step in report.steps if counted in step.nodes)
+        step.text += PHRASES.say("sentence", contrast=contrast(opinion, telling))
+
+
+def contrast(opinion: Opinion, telling: Telling) -> str:
+    """The table is named, because a step's own count may be of a join or of a few partitions."""
+    counted = counted_node(opinion.scans)
+    return PHRASES.say(
+        "contrast_shared" if counted.shared and counted.processes > 1 else "contrast",
+        expected=PHRASES.count("row", opinion.expected),
+        table=telling.names.quote(opinion.table[1]),
+        learned=_roughly(opinion.rows),
+    )
+
+
+def _roughly(rows: float) -> str:
+    """Two digits are as many as a model can vouch for."""
+    if rows < 10:
+        return PHRASES["hardly_any"]
+    return PHRASES.say("about", count=f"{float(f'{rows:.2g}'):,.0f}")
