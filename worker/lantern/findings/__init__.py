@@ -33,10 +33,14 @@ def _verdicts(case: Case) -> list[Suspect | Doubt]:
     verdicts: list[Suspect | Doubt] = []
     explained: set[Node] = set()
     for verdict in _checked(case, explained):
-        if verdict is not None and verdict.stake >= least:
-            verdicts.append(verdict)
-            if isinstance(verdict, Suspect):
-                explained.update(part for it in verdict.explains for part in (it, *it.members))
+        if verdict is None or verdict.stake < least:
+            continue
+        if isinstance(verdict, Suspect):
+            nodes = {part for it in verdict.explains for part in it.members or (it,)}
+            if sum(map(case.stakes.own, nodes & explained)) > verdict.stake / 2:
+                continue  # Mostly a symptom of an earlier finding.
+            explained |= nodes
+        verdicts.append(verdict)
     return verdicts
 
 

@@ -9,7 +9,7 @@ from lantern.findings.statistics import diagnose
 from lantern.plan.tree import Node
 
 WRONG = 10  # The factor by which an estimate must be off.
-_INHERITED = 4  # An input that is off by this much is where a node's error comes from.
+_INHERITED = 4  # An input must be off by at least this much to be the source of an error.
 _MUCH_WORK = 40_000
 _WASTEFUL = 4  # Rows handled for each one that went in or came out.
 _LOOKUP = 8  # A lookup in an index costs about as much as reading this many rows.
@@ -60,7 +60,8 @@ def misled_hash(join: Node, case: Case) -> Verdict:
 def origin(node: Node, case: Case) -> Node:
     """Where an underestimate starts: the lowest node that it can be followed down to."""
     while not node.relation_name:
-        inputs = [it for it in _feeders(node, case) if error_of(it) >= _INHERITED]
+        least = min(WRONG, max(_INHERITED, error_of(node) ** 0.5))
+        inputs = [it for it in _feeders(node, case) if error_of(it) >= least]
         if not inputs:
             break
         node = max(inputs, key=rows_of if node.node_type in APPENDS else error_of)

@@ -2,14 +2,16 @@
 
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.shapes import main_scan
-from lantern.findings.stakes import examined, rechecked
+from lantern.findings.stakes import examined, rechecked, rows_of
 from lantern.plan.tree import Node
 from lantern.quantities import size
 
 _LEAST_KILOBYTES = 750
+_LARGE_KILOBYTES = 64 * 1024  # Below this, a join in two batches is hardly slower than in one.
 _SPILL_SHARE = 0.6  # Of the node's time: in memory, the work would still have to be done.
 # Bytes in memory beyond what a row takes on disk: headers, pointers and rounded allocations.
 _SORT_ROW = 64
+_HASHED_ROW = 48
 _GROUP = 200
 _BITMAP_PAGE = 128
 _MANY_RECHECKS = 10_000
@@ -31,8 +33,14 @@ def hash_join_spill(join: Node, case: Case) -> Verdict:
     hashed = join.inputs[-1] if join.inputs else join
     worst = max(hashed.members or (hashed,), key=lambda node: node.hash_batches or 1)
     batches = worst.hash_batches or 1
-    whole = batches * worst.peak_memory_usage
-    if batches == 1 or whole < _LEAST_KILOBYTES:
+    if batches == 1:
+        return None
+    whole: float = batches * worst.peak_memory_usage
+    if worst.plan_width is not None:
+        # Batches can be uneven. The planner's count matters too: it chooses how many to start with.
+        rows = max(rows_of(worst), (worst.plan_rows or 0) * (worst.processes if worst.shared else 1))
+        whole = min(whole, 1.5 * rows * (worst.plan_width + _HASHED_ROW) / 1024)
+    if whole < (_LEAST_KILOBYTES if batches > 2 else _LARGE_KILOBYTES):
         return None
     text = case.say("spill.join", step=case.step(join), batches=float(batches))
     stake = (case.stakes.own(join) + case.stakes.own(hashed)) * _SPILL_SHARE

@@ -156,11 +156,11 @@ memory:
     process, may take that much.
   too_much:
     sort_spill: >-
-      It would need over 1 GB of work_mem. Sort fewer rows or columns, or let an index give the order.
+      Fitting it could take over 1 GB of work_mem. Sort fewer rows or columns, or let an index give the order.
     hash_spill: >-
-      It would need over 1 GB of work_mem. Filter the rows earlier, or carry fewer columns through
+      Fitting it could take over 1 GB of work_mem. Filter the rows earlier, or carry fewer columns through
       this step.
-    lossy_bitmap: It would need over 1 GB of work_mem. Narrow the condition that the index serves.
+    lossy_bitmap: Fitting it could take over 1 GB of work_mem. Narrow the condition that the index serves.
     not_in_subquery: >-
       NOT EXISTS can run as a join, but a column here allows nulls, and the two differ on them. Use
       it if nulls should simply not match.

@@ -13,7 +13,7 @@ from lantern.plan.tree import Node
 _FEWEST_PARTITIONS = 3
 _MANY_PARTITIONS = 50  # Opening this many takes time even if each is small.
 _MANY_ROWS = 10_000
-_LEAST_COST = 500
+_LEAST_COST = 200
 
 
 def no_partition_pruning(append: Node, case: Case) -> Verdict:

@@ -1,0 +1,76 @@
+"""Root causes and healthy look-alikes. Ranking is by rows, which a busy machine cannot upset."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from lantern import pipeline, readers, saved, statement
+from lantern.catalog.remote import RemoteCatalog
+from lantern.report import Options
+
+
+def cases(file):
+    listed = yaml.safe_load(Path(__file__).with_name(file).read_text())
+    return pytest.mark.parametrize("case", listed, ids=[case["id"] for case in listed])
+
+
+def analyze(case):
+    return f"ANALYZE, TIMING {case.get('timed', False)}"
+
+
+def findings(session, case):
+    explained = session.explain_json(f"NARRATE rule, {analyze(case)}", case["query"])
+    return explained["Lantern"]["Findings"]
+
+
+def without_extension(session, case):
+    text = statement.explain(session.connection, f"VERBOSE, {analyze(case)}", case["query"])
+    catalog = RemoteCatalog(session.connection, pytest.fail)
+    (plan,) = readers.read(text)
+    catalog.name_parents(plan)
+    return pipeline.narrate(plan, Options(), catalog=catalog).findings
+
+
+def pasted(session, case):
+    (report,) = saved.narrate("\n".join(session.explain(analyze(case), case["query"])))
+    return report.findings
+
+
+@cases("slow.yaml")
+def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
+    if case["cause"] == "jit_overhead" and not session.value("SELECT pg_jit_available()"):
+        session.execute("SET jit = on")
+        if not session.value("SELECT pg_jit_available()"):
+            pytest.skip("this server was built without JIT")
+    session.execute(case["setup"])
+
+    first, *_ = findings(session, case)
+    assert first["Code"] == case["cause"]
+    assert case["table"] is None or first["Relation"] == f"public.{case['table']}"
+    assert first["Fix"] == case.get("fix", first["Fix"])
+    assert case.get("says", "") in first["Text"]
+
+    remote = without_extension(session, case)[0]
+    assert (remote.code, remote.relation) == (first["Code"], first["Relation"])
+
+    from_text = pasted(session, case)
+    expected = case.get("saved", case["cause"])
+    assert expected == "any" or (from_text[0].code if from_text else None) == expected
+    assert not any("No index on" in finding.text for finding in from_text)
+
+    if "planned" in case:
+        planned = session.column("SELECT code FROM lantern.findings(%s)", case["query"])
+        assert planned[:1] == [case["planned"]]
+
+    for fix in first["Fix"]:
+        session.execute(fix)
+    if first["Fix"]:
+        assert case["cause"] not in [finding["Code"] for finding in findings(session, case)]
+
+
+@cases("healthy.yaml")
+def test_a_healthy_look_alike_gets_no_finding(session, case):
+    session.execute(case["setup"])
+    assert findings(session, case) == []
+    assert pasted(session, case) == ()
