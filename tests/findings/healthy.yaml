@@ -106,7 +106,7 @@
 
 - id: like_cross_join_but_with_one_row
   setup: CREATE TABLE t AS SELECT g FROM generate_series(1, 110000) g; ANALYZE t
-  query: SELECT sum(g / total) FROM t, (SELECT max(g) AS total FROM t) s
+  query: SELECT sum(g / total) FROM t, (SELECT sum(g) AS total FROM t) s
 
 - id: like_cross_join_but_joined_on_one_value
   setup: CREATE TABLE t AS SELECT g, g % 2 AS k FROM generate_series(1, 800) g; ANALYZE t

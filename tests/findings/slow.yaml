@@ -549,3 +549,49 @@
   cause: table_bloat
   table: counters
   saved: null
+
+- id: newest_time_of_all
+  setup: CREATE TABLE ticks AS SELECT g AS at FROM generate_series(1, 110000) g; ANALYZE ticks
+  query: SELECT min(at), max(at) FROM ticks
+  cause: missing_index
+  table: ticks
+  saved: null
+
+- id: wrong_index_after_a_load
+  setup: |-
+    CREATE TABLE rows WITH (autovacuum_enabled = off) AS
+      SELECT g % 5 AS batch, g % 1000 AS sku FROM generate_series(1, 20000) g;
+    CREATE INDEX ON rows (batch); CREATE INDEX ON rows (sku);
+    ANALYZE rows;
+    INSERT INTO rows SELECT 9, g % 1000 FROM generate_series(1, 20000) g;
+  query: SELECT * FROM rows WHERE batch = 9 AND sku = 5
+  cause: stale_statistics
+  table: rows
+  saved: index_filter
+
+- id: not_in_a_sorted_list_of_two_columns
+  setup: |-
+    CREATE TABLE seats (hall int NOT NULL, n int NOT NULL);
+    CREATE TABLE sold (LIKE seats);
+    INSERT INTO seats SELECT 2, generate_series(1, 40);
+    INSERT INTO sold SELECT 1, generate_series(1, 8000);
+    ANALYZE seats, sold;
+    SET work_mem = '64kB';
+  query: SELECT * FROM seats WHERE (hall, n) NOT IN (SELECT hall, n FROM sold)
+  cause: not_in_subquery
+  table: sold
+  says: The columns are NOT NULL
+
+- id: partition_key_left_out
+  setup: |-
+    CREATE TABLE parcels (day int, code int) PARTITION BY RANGE (day);
+    DO $$ BEGIN FOR i IN 0..59 LOOP
+      EXECUTE format('CREATE TABLE p%s PARTITION OF parcels FOR VALUES FROM (%s) TO (%s)', i, i, i + 1);
+    END LOOP; END $$;
+    INSERT INTO parcels SELECT g % 60, g FROM generate_series(1, 42000) g;
+    CREATE INDEX ON parcels (code);
+    ANALYZE parcels;
+  query: SELECT * FROM parcels WHERE code = 77
+  cause: no_partition_pruning
+  table: parcels
+  saved: null

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from math import ceil, log2
+from operator import itemgetter
 
 from lantern.catalog import Catalog
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
-from lantern.findings.checks import NODE_CHECKS, PLAN_CHECKS, SUBPLAN
+from lantern.findings.checks import CHECKS_BY_TYPE, PLAN_CHECKS, SUBPLAN
 from lantern.findings.overheads import compiling_time
 from lantern.findings.reassurance import reassure
 from lantern.findings.stakes import WORTH_TELLING
@@ -13,6 +14,7 @@ from lantern.narration.telling import Telling
 from lantern.plan.tree import Node
 from lantern.report import Finding, Report
 
+_RANK = itemgetter(0)
 _MOST_FINDINGS = 5
 _LEAST_MEGABYTES, _MOST_MEGABYTES = 4, 1024
 
@@ -21,7 +23,7 @@ def advise(report: Report, telling: Telling, catalog: Catalog | None) -> None:
     """Add the findings to a report; or, if there are none and no doubts, say so."""
     case = Case(report, telling, catalog)
     verdicts = _verdicts(case)
-    if suspects := _ranked([it for it in verdicts if isinstance(it, Suspect)], case):
+    if verdicts and (suspects := _ranked([it for it in verdicts if isinstance(it, Suspect)], case)):
         _set_work_mem([it for it in suspects if it.work_mem], case)
         report.findings = tuple(_finding(suspect, case) for suspect in suspects)
     elif case.plan.analyzed:
@@ -47,16 +49,21 @@ def _verdicts(case: Case) -> list[Suspect | Doubt]:
 def _checked(case: Case, explained: set[Node]) -> Iterator[Verdict]:
     for plan_check in PLAN_CHECKS.get(case.plan.source, ()):
         yield from plan_check(case)
-    if not (heavy := _heavy_by_type(case)):
-        return
-    for check, types in NODE_CHECKS.get(case.plan.source, ()):
-        for type in types:
-            for node in heavy.get(type, ()):
-                if (node.members[0] if node.members else node) not in explained:
-                    yield check(node, case)
+    checks = CHECKS_BY_TYPE.get(case.plan.source, {})
+    due = []
+    for node in _heavy(case):
+        for rank, check in checks.get(node.node_type, ()):
+            due.append((rank, check, node))
+        if node.parent_relationship == SUBPLAN:
+            due += [(rank, check, node) for rank, check in checks.get(SUBPLAN, ())]
+    due.sort(key=_RANK)
+    for _, check, node in due:
+        if not explained or (node.members[0] if node.members else node) not in explained:
+            if verdict := check(node, case):
+                yield verdict
 
 
-def _heavy_by_type(case: Case) -> dict[str, list[Node]]:
+def _heavy(case: Case) -> list[Node]:
     """The nodes that took long enough to matter, with alike partitions as one."""
     stakes = case.stakes
     nodes = stakes.heavy(case.plan.nodes)
@@ -67,12 +74,7 @@ def _heavy_by_type(case: Case) -> dict[str, list[Node]]:
         parts = {member for node in folded for member in node.members}
         nodes = [node for node in nodes if node not in parts]
         nodes += [node for node in folded if stakes.whole(node) >= stakes.total * WORTH_TELLING]
-    by_type: dict[str, list[Node]] = {}
-    for node in nodes:
-        by_type.setdefault(node.node_type, []).append(node)
-        if node.parent_relationship == SUBPLAN:
-            by_type.setdefault(SUBPLAN, []).append(node)
-    return by_type
+    return nodes
 
 
 def _ranked(suspects: list[Suspect], case: Case) -> list[Suspect]:

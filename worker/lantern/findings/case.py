@@ -47,11 +47,8 @@ class Case:
         self.options = telling.options
         self.telling = telling
         self.catalog = catalog
+        self.phrases = _phrases()
         self.stakes = Stakes(report.plan, telling.options)
-
-    @property
-    def phrases(self) -> Phrasebook:
-        return _phrases()
 
     @cached_property
     def _steps(self) -> dict[Node, int]:
@@ -59,8 +56,10 @@ class Case:
 
     def say(self, key: str, /, **values: object) -> str:
         """Counts are given as floats, and written with their thousands marked."""
-        counts = {name: f"{it:,.0f}" for name, it in values.items() if isinstance(it, float)}
-        return self.phrases[key] % (values | counts)
+        for name, value in values.items():
+            if isinstance(value, float):
+                values[name] = f"{value:,.0f}"
+        return self.phrases[key] % values
 
     def step(self, node: Node) -> int:
         return self._steps[node.members[0] if node.members else node]

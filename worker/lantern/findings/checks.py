@@ -23,6 +23,7 @@ from lantern.plan.tree import Node
 
 NodeCheck = Callable[[Node, Case], Verdict]
 PlanCheck = Callable[[Case], Iterable[Verdict]]
+_Ranked = dict[str, list[tuple[int, NodeCheck]]]
 
 SUBPLAN = "SubPlan"  # Stands for the top node of one, whatever its type.
 
@@ -39,6 +40,7 @@ NODE_CHECKS: dict[str, tuple[tuple[NodeCheck, tuple[str, ...]], ...]] = {
         (storage.table_bloat, ("Seq Scan",)),
         (searches.filtered_scan, ("Seq Scan",)),
         (searches.joined_scan, ("Hash Join", "Merge Join", "Nested Loop")),
+        (searches.extreme_value, ("Aggregate",)),
         (memory.lossy_bitmap, ("Bitmap Heap Scan",)),
         (index_filter, ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")),
         (subplans.repeated_subplan, (SUBPLAN,)),
@@ -62,3 +64,14 @@ PLAN_CHECKS: dict[str, tuple[PlanCheck, ...]] = {
     ),
     "sqlserver": (sqlserver.missing_indexes, sqlserver.warnings),
 }
+
+
+def _by_type(checks: Iterable[tuple[NodeCheck, Iterable[str]]]) -> _Ranked:
+    ranked: _Ranked = {}
+    for rank, (check, types) in enumerate(checks):
+        for type in types:
+            ranked.setdefault(type, []).append((rank, check))
+    return ranked
+
+
+CHECKS_BY_TYPE = {source: _by_type(checks) for source, checks in NODE_CHECKS.items()}

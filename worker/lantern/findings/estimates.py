@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from lantern.findings.case import Case, Suspect, Verdict
 from lantern.findings.shapes import APPENDS, folded_inputs, main_scan, source_of
+from lantern.findings.sides import comparison
 from lantern.findings.stakes import error_of, examined, rows_of
 from lantern.findings.statistics import diagnose
 from lantern.plan.tree import Node
@@ -34,6 +35,10 @@ def misled_loop(join: Node, case: Case) -> Verdict:
 def _hashing_was_better(join: Node, case: Case) -> bool:
     """Many lookups are no harm in themselves: a hash join would have read the whole table."""
     outer, inner = join.inputs
+    if not any(it.index_cond for it in inner.walk()) or inner.node_type == "Materialize":
+        tests = " AND ".join(filter(None, (join.join_filter, inner.filter)))
+        if join.join_filter and comparison(tests, outer, inner) != "equal":
+            return False  # It would be a nested loop whatever the estimate.
     handled = max(map(examined, inner.walk()))
     if handled >= max(_MUCH_WORK, _WASTEFUL * ((join.rows or 0) + (outer.rows or 0))):
         return True

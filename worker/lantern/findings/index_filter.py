@@ -3,11 +3,14 @@
 from lantern.catalog.tables import Index
 from lantern.findings.case import Case, Doubt, Verdict
 from lantern.findings.estimates import blame
-from lantern.findings.indexes import Indexer
-from lantern.findings.searches import Waste, defeated, discards, examined_to_keep, is_selective
+from lantern.findings.index_defeated import defeated
+from lantern.findings.indexes import Indexer, is_usable
+from lantern.findings.missing_index import is_selective
 from lantern.findings.shapes import Ordering, consumer_of, ordering
 from lantern.findings.spelling import spell
 from lantern.findings.stakes import error_of
+from lantern.findings.statistics import wrong_index
+from lantern.findings.waste import Waste, discards, examined_to_keep
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.tree import Node
 
@@ -29,6 +32,9 @@ def index_filter(scan: Node, case: Case) -> Verdict:
     reading = indexer.scope.read(scan.filter)
     if suspect := defeated(waste, reading.terms, used):
         return suspect
+    rivals = [it for term in reading.terms for it in indexer.leading(term) if is_usable(it)]
+    if found and rivals and (suspect := wrong_index(scan, found, case)):
+        return waste.suspect(suspect.code, suspect.text, suspect.advice, suspect.fix)
     design = indexer.design(reading.terms, _order(indexer, used), indexer.scope.read(found).terms)
     alone = indexer.design(reading.terms)
     if design is None or alone is None or not is_selective(alone, reading, indexer):

@@ -206,3 +206,14 @@ def _is_ordered(index: Index, start: int, order: Sequence[Ordering]) -> bool:
     keys = index.keys[start : start + len(order)]
     found = [Ordering(key.sql or "", key.descending, key.nulls_first) for key in keys]
     return list(order) in (found, [key.reversed() for key in found])
+
+
+def purpose(design: Design, case: Case) -> str:
+    """Why the index is as it is, when that is not obvious."""
+    say = case.say
+    if design.method != "btree":
+        return say(f"index.{design.terms[0].kind}")
+    if any(key.endswith("_pattern_ops") for key in design.keys):
+        return say("index.prefix")
+    ranged = design.terms[-1].kind == RANGE and design.terms[0].kind != RANGE
+    return say("index.equalities_first") if ranged else ""

@@ -18,7 +18,7 @@ def large_offset(limit: Node, case: Case) -> Verdict:
     if not limit.inputs or (limit.facts is not None and limit.facts.offset is None):
         return None
     skipped, kept = _skipped(limit), rows_of(limit)
-    if skipped < max(_MANY_SKIPPED, 10 * kept):
+    if skipped < max(case.stakes.many(_MANY_SKIPPED, case.stakes.whole(limit)), 10 * kept):
         return None
     streamed = _streamed(limit)
     text = case.say(
@@ -35,7 +35,7 @@ def large_offset(limit: Node, case: Case) -> Verdict:
 
 def _skipped(limit: Node) -> float:
     if limit.rows is not None:
-        return (((limit.inputs[0].rows or 0) - limit.rows) / runs(limit)) if limit.rows >= 0 else 0
+        return ((limit.inputs[0].rows or 0) - limit.rows) / runs(limit)
     offset = (limit.facts.offset if limit.facts else None) or ""
     return min(float(offset), rows_of(limit.inputs[0])) if offset.isdecimal() else 0
 

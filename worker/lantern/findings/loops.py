@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from lantern.findings.case import Case, Suspect, Verdict
 from lantern.findings.estimates import WRONG, mistake, origin
 from lantern.findings.shapes import ancestors, main_scan, source_of
+from lantern.findings.sides import aliases, comparison, mentioned
 from lantern.findings.stakes import error_of, examined, rejected_pairs, rows_of
-from lantern.findings.terms import EQUAL, Scope, columns_in, unquoted
-from lantern.plan.expression import Expression, Junction, Literal, Operation, conjuncts
+from lantern.findings.terms import EQUAL, Scope
+from lantern.plan.expression import Literal, conjuncts
 from lantern.plan.expression_parser import parse
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node
@@ -16,6 +17,8 @@ _MANY_PAIRS = 150_000
 _REJECTED_FOR_EACH = 20
 _LARGE_PRODUCT = 100_000
 _SMALLEST_SIDE = 10  # Pairing with a handful of rows is usually meant, and costs little.
+_PLAIN = ("CTE Scan", "Hash", "Hash Join", "Append")
+_TRUTHS = (Literal("true"), Literal("false"))
 
 
 def nested_loop_blowup(join: Node, case: Case) -> Verdict:
@@ -23,6 +26,8 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
         return None
     outer, inner = join.inputs
     condition, rejected = join.join_filter, rejected_pairs(join)
+    if condition and not rejected and join.join_type == "Inner":
+        rejected = (inner.rows or 0) - join.rows  # Before version 9.2, EXPLAIN did not count them.
     if inner.node_type == "Seq Scan" and inner.removed > rejected:
         condition, rejected = inner.filter, inner.removed
     if not condition or rejected < max(_MANY_PAIRS, _REJECTED_FOR_EACH * (join.rows or 0)):
@@ -33,7 +38,7 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
         return None
     pairs = case.count(rejected + join.rows, join, "pair")
     text = case.say("blowup.cause", step=case.step(join), pairs=pairs, kept=float(join.rows))
-    kind = _kind(parse(condition), _aliases(outer), _aliases(inner) | {""})
+    kind = comparison(condition, outer, inner)
     reason, advice = case.say(f"blowup.{kind}"), case.say(f"blowup.{kind}_advice")
     fix: tuple[str, ...] = ()
     if kind == "equal":
@@ -48,25 +53,6 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
     suspect = Suspect("nested_loop_blowup", stake, f"{text} {reason}", advice, fix, node=join)
     suspect.relation, suspect.explains = case.relation(main_scan(inner, case)), list(inner.walk())
     return suspect
-
-
-def _kind(condition: Expression, left: set[str], right: set[str]) -> str:
-    terms = conjuncts(condition)
-    if any(_equates(term, left, right) for term in terms):
-        return "equal"
-    for term in terms:
-        if isinstance(term, Junction) and any(_equates(arm, left, right) for arm in term.terms):
-            return "either"
-    ranged = (it for it in terms if isinstance(it, Operation) and not it.quantifier)
-    return "range" if any(it.operator in ("<", "<=", ">", ">=") for it in ranged) else "other"
-
-
-def _equates(term: Expression, left: set[str], right: set[str]) -> bool:
-    if not isinstance(term, Operation) or term.operator != "=" or term.quantifier:
-        return False
-    one, other = _mentioned(term.left), _mentioned(term.right)
-    across = (one <= left and other <= right) or (one <= right and other <= left)
-    return bool(one and other) and across
 
 
 def cross_joins(case: Case) -> Iterator[Verdict]:
@@ -100,7 +86,7 @@ def _cross_join(join: Node, case: Case) -> Verdict:
 
 def _stands_alone(inner: Node) -> bool:
     """A plan without VERBOSE does not show what a function or an output takes from the loop."""
-    plain = inner.node_type in ("Seq Scan", "CTE Scan")
+    plain = all(it.relation_name or it.index_name or it.node_type in _PLAIN for it in inner.walk())
     return inner.node_type == "Materialize" or plain
 
 
@@ -115,7 +101,7 @@ def _is_series(join: Node, case: Case) -> bool:
 def _are_linked(outer: Node, inner: Node, case: Case) -> bool:
     """By a condition anywhere in the plan, through other tables, or by equalling one value."""
     links = [link for node in case.plan.nodes for link in _links(node)]
-    reached, goal = _aliases(outer), _aliases(inner)
+    reached, goal = aliases(outer), aliases(inner)
     while touching := [link for link in links if link & reached and link - reached]:
         reached = reached.union(*touching)
     return bool(reached & goal)
@@ -125,23 +111,11 @@ def _links(node: Node) -> Iterator[set[str]]:
     own = {node.alias, family_alias(node)} if node.alias else set()
     for condition in node.conditions():
         for term in conjuncts(parse(condition)):
-            yield (_mentioned(term) | own) - {""}
+            yield (mentioned(term) | own) - {""}
         # From a.x = b.x AND a.x = 5, the planner keeps only a.x = 5 and b.x = 5.
         for fixed in Scope(node).read(condition).terms if own else ():
             if fixed.kind == EQUAL and fixed.value and fixed.value not in _TRUTHS:
                 yield {*own, repr(fixed.value)}
-
-
-_TRUTHS = (Literal("true"), Literal("false"))
-
-
-def _mentioned(expression: Expression) -> set[str]:
-    return {unquoted(column.qualifier) for column in columns_in(expression)}
-
-
-def _aliases(top: Node) -> set[str]:
-    scans = [node for node in top.walk() if node.alias]
-    return {name for scan in scans for name in (scan.alias or "", family_alias(scan))}
 
 
 def _called(side: Node, case: Case) -> str:

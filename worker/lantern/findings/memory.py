@@ -2,7 +2,7 @@
 
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.shapes import main_scan
-from lantern.findings.stakes import examined, rechecked, rows_of
+from lantern.findings.stakes import examined, rechecked, rows_of, runs
 from lantern.plan.tree import Node
 from lantern.quantities import size
 
@@ -22,9 +22,11 @@ def sort_spill(sort: Node, case: Case) -> Verdict:
     if sum(spills) < _LEAST_KILOBYTES or not sort.inputs:
         return None
     source = sort.inputs[0]
-    rows = (source.rows or 0) / (source.actual_loops or 1) / (len(sort.members) or 1)
+    # The processes of a parallel sort may split the rows differently next time.
+    parts = (len(sort.members) or 1) * max(1, sort.processes / 2)
+    rows = (source.rows or 0) / runs(source) / (parts if sort.shared else len(sort.members) or 1)
     text = case.say("spill.sort", step=case.step(sort), size=size(sum(spills)))
-    need = 2 * max(spills) + rows * _SORT_ROW / 1024
+    need = 2 * max(*spills, sum(spills) / parts) + rows * _SORT_ROW / 1024
     stake = case.stakes.own(sort) * _SPILL_SHARE
     return _suspect("sort_spill", stake, text, sort, main_scan(sort, case), need, case)
 
@@ -38,7 +40,9 @@ def hash_join_spill(join: Node, case: Case) -> Verdict:
     whole: float = batches * worst.peak_memory_usage
     if worst.plan_width is not None:
         # Batches can be uneven. The planner's count matters too: it chooses how many to start with.
-        rows = max(rows_of(worst), (worst.plan_rows or 0) * (worst.processes if worst.shared else 1))
+        rows = max(
+            rows_of(worst), (worst.plan_rows or 0) * (worst.processes if worst.shared else 1)
+        )
         whole = min(whole, 1.5 * rows * (worst.plan_width + _HASHED_ROW) / 1024)
     if whole < (_LEAST_KILOBYTES if batches > 2 else _LARGE_KILOBYTES):
         return None
@@ -70,20 +74,17 @@ def lossy_bitmap(scan: Node, case: Case) -> Verdict:
     lossy = sum(run.lossy_heap_blocks for run in scan.runs())
     exact = sum(run.exact_heap_blocks for run in scan.runs())
     stake = case.stakes.own(scan) * wasted / examined(scan)
-    if not lossy or _is_lossy_by_design(scan, exact, case):
+    table, used = case.stored_table(scan), {node.index_name for node in scan.walk()}
+    methods = {index.method for index in table.indexes if index.name in used} if table else set()
+    # BRIN only ever gives whole pages. Before version 18, workers do not report theirs.
+    if not (methods == {"btree"} or (lossy and exact and "brin" not in methods)):
         return Doubt(stake)
     text = case.say("lossy", step=case.step(scan), rows=case.count(wasted, scan))
-    need = (lossy + exact) * scan.processes * _BITMAP_PAGE / 1024
+    pages = (lossy + exact) * scan.processes
+    if scan.processes > 1 and table and table.pages:
+        pages = table.pages
+    need = pages * _BITMAP_PAGE / 1024
     return _suspect("lossy_bitmap", stake, text, scan, scan, need, case)
-
-
-def _is_lossy_by_design(scan: Node, exact: int, case: Case) -> bool:
-    """A BRIN index only ever gives whole pages."""
-    table = case.stored_table(scan)
-    if table is None:
-        return not exact
-    used = {node.index_name for node in scan.walk()}
-    return any(index.method == "brin" and index.name in used for index in table.indexes)
 
 
 def _multiplier(case: Case) -> float:

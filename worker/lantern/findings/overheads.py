@@ -27,6 +27,8 @@ def compiling_time(case: Case) -> float:
 
 
 def jit_overhead(case: Case) -> Iterator[Verdict]:
+    if case.plan.jit is None:
+        return
     time, total = compiling_time(case), case.stakes.total
     if time >= max(_NOTICEABLE_MILLISECONDS, _JIT_SHARE * total):
         text = case.say("jit.cause", share=in_words(share(time, total)))

@@ -32,6 +32,7 @@ scan:
   examined: Step $step$ examined $examined$ $kept$.
   expected: Step $step$ reads all of $table$ for what the planner expects to be a few of its rows.
   whole: Step $step$ reads all of $table$.
+  extreme: Step $step$ read $rows$ only to find the least or greatest $column$.
   joined: >-
     Step $step$ read $examined$ of $table$ so that step $join$ could find the matches of just
     $rows$.
@@ -108,6 +109,9 @@ stale:
   never: "$table$ has no statistics for this: ANALYZE has not seen these rows."
   size: The statistics of $table$ are from a time when it held quite different rows.
   values: "The statistics of $table$ are out of date: they do not match the values that it holds now."
+  wrong_index: >-
+    The planner chose that index over another because the statistics of $table$ are out of date, and
+    have far fewer such rows.
   grown: $table$ has grown since it was last analyzed or vacuumed.
   unbuilt: The statistics object on these columns of $table$ is still empty, until ANALYZE runs.
   maybe: The statistics of $table$ may be out of date.
@@ -266,14 +270,16 @@ pruning:
   maybe: >-
     The condition is on $key$. If they are partitions by $column$, $culprit$ stops PostgreSQL from
     ruling them out.
-  pattern: $table$ is partitioned by $column$, but this kind of test cannot rule partitions out.
-  advice: Compare $column$ itself with values, using =, IN, < or >.
+  unfit: $table$ is partitioned by $column$, but this kind of test cannot rule partitions out.
+  unfit_advice: Compare $column$ itself with fixed values, using =, IN, < or >.
+  absent: $table$ is partitioned by $column$, which the condition does not test.
+  absent_advice: Add a condition on $column$ if you know one, even a loose one.
   hash: $table$ is partitioned by a hash of $column$, so a range may lie in any partition.
   hash_advice: Only = and IN on $column$ rule out hash partitions. List the values, if they are few.
   either: >-
     $table$ is partitioned by $column$, but one side of the OR does not test it, and could match in
     any partition.
-  or_advice: Limit $column$ on each side of the OR, or outside it, if that keeps the meaning.
+  either_advice: Limit $column$ on each side of the OR, or outside it, if that keeps the meaning.
   disabled: enable_partition_pruning is off.
   disabled_advice: This lets PostgreSQL skip partitions again, for this connection.
 

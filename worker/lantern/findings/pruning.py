@@ -1,13 +1,13 @@
 """no_partition_pruning: partitions were read that the condition could have ruled out."""
 
-from lantern.catalog.tables import Table
+from lantern.catalog.tables import PartitionKey, Table
 from lantern.findings.case import Case, Suspect, Verdict
 from lantern.findings.rewrites import rewrite
 from lantern.findings.shapes import folded_inputs
 from lantern.findings.spelling import spell
 from lantern.findings.stakes import examined
 from lantern.findings.terms import EQUAL, LIST, RANGE, Reading, Scope, Term, condition_of
-from lantern.plan.expression import Cast
+from lantern.plan.expression import Cast, Junction
 from lantern.plan.tree import Node
 
 _FEWEST_PARTITIONS = 3
@@ -20,7 +20,7 @@ def no_partition_pruning(append: Node, case: Case) -> Verdict:
     if len(append.inputs) < _FEWEST_PARTITIONS:
         return None
     scan = max(map(_scan_below, folded_inputs(append, case)), key=lambda it: len(it.members))
-    if not scan.members or not scan.relation_name or not (scan.filter or scan.index_cond):
+    if not scan.members or not scan.relation_name or not condition_of(scan):
         return None
     read = [_scan_below(it) for it in append.inputs if it.actual_loops != 0]
     idle = [it for it in read if it.rows == 0]
@@ -58,31 +58,37 @@ def _scan_below(node: Node) -> Node:
 
 
 def _obstacle(reading: Reading, table: Table, scan: Node, case: Case) -> Suspect | None:
-    settings = case.settings()
     for key in table.partition_keys:
         terms = [term for term in reading.terms if term.column == key.column]
-        names = {"table": case.name(scan), "column": key.column}
-        column = table.columns[key.column]
-        plain = [term for term in terms if term.is_plain and term.kind in (EQUAL, LIST, RANGE)]
-        if plain and settings and not settings.partition_pruning:
-            fix = ("SET enable_partition_pruning = on",)
-            return _suspect(case.say("pruning.disabled"), case.say("pruning.disabled_advice"), fix)
         if wrapped := [term for term in terms if not term.is_plain]:
+            column = table.columns[key.column]
             return _wrapped(wrapped, column.type if column else None, scan, case)
-        if plain and key.strategy == "h" and all(term.kind == RANGE for term in plain):
-            return _suspect(
-                case.say("pruning.hash", **names), case.say("pruning.hash_advice", **names)
-            )
-        if terms and not plain:
-            return _suspect(
-                case.say("pruning.pattern", **names), case.say("pruning.advice", **names)
-            )
-        arms = [[arm.column == key.column for arm in arms] for arms in reading.choices]
-        if not terms and any(any(on_key) and not all(on_key) for on_key in arms):
-            return _suspect(
-                case.say("pruning.either", **names), case.say("pruning.or_advice", **names)
-            )
+        if kind := _unfit_test(terms, reading, key, scan, case):
+            names = {"table": case.name(scan), "column": key.column}
+            cause, advice = (case.say(f"pruning.{kind}{it}", **names) for it in ("", "_advice"))
+            fix = ("SET enable_partition_pruning = on",) if kind == "disabled" else ()
+            return Suspect("no_partition_pruning", 0, cause, advice, fix)
     return None
+
+
+def _unfit_test(
+    terms: list[Term], reading: Reading, key: PartitionKey, scan: Node, case: Case
+) -> str:
+    """Why the tests of a bare partition key ruled nothing out, if that is certain."""
+    if kinds := {term.kind for term in terms} & {EQUAL, LIST, RANGE}:
+        if (settings := case.settings()) and not settings.partition_pruning:
+            return "disabled"
+        return "hash" if key.strategy == "h" and kinds == {RANGE} else ""
+    for arms in reading.choices:
+        if on_key := [arm for arm in arms if arm.column == key.column]:
+            return "either" if len(on_key) < len(arms) else ""
+    if terms or any(key.column in Scope(scan).columns(it) for it in reading.others):
+        return "unfit" if not any(isinstance(it, Junction) for it in reading.others) else ""
+    # Where each partition is read whole, an index is the first thing to ask for.
+    searched = scan.node_type != "Seq Scan" and len(scan.members) >= _MANY_PARTITIONS
+    parent = scan.facts.parent if scan.facts else None
+    everywhere = parent is not None and len(scan.members) > parent.members / 2
+    return "absent" if searched and everywhere and case.plan.analyzed else ""
 
 
 def _likely_obstacle(reading: Reading, scan: Node, case: Case) -> Suspect | None:
@@ -103,10 +109,6 @@ def _wrapped(terms: list[Term], column_type: str | None, scan: Node, case: Case)
         key=spell(key),
         culprit=case.say("pruning.cast" if isinstance(key, Cast) else "pruning.expression"),
     )
-    general = case.say("pruning.advice", column=column), ""
+    general = case.say("pruning.unfit_advice", column=column), ""
     advice, better = rewrite(terms, column_type, scan, case) or general
     return Suspect("no_partition_pruning", 0, cause, advice, rewrite=better)
-
-
-def _suspect(cause: str, advice: str, fix: tuple[str, ...] = ()) -> Suspect:
-    return Suspect("no_partition_pruning", 0, cause, advice, fix)

@@ -3,7 +3,6 @@
 from lantern.findings.case import Case
 from lantern.findings.estimates import WRONG
 from lantern.findings.stakes import error_of
-from lantern.narration.counts import counted_node
 from lantern.plan.tree import Node
 from lantern.quantities import duration, in_words
 
@@ -22,7 +21,7 @@ def reassure(case: Case, doubtful: bool) -> None:
         return
     if not doubtful and _is_understood(case):
         quick = case.stakes.total < _LONG_MILLISECONDS
-        report.summary += " " + case.say("fine.quick" if quick else "fine.long")
+        report.summary += " " + case.phrases["fine.quick" if quick else "fine.long"]
     if case.options.costs and (node := _first_wrong_estimate(case)):
         report.notes = (_note(node, case), *report.notes)
 
@@ -41,10 +40,11 @@ def _is_understood(case: Case) -> bool:
 def _first_wrong_estimate(case: Case) -> Node | None:
     """Inputs are told before what uses them, so the first is where the error starts."""
     for act in case.telling.layout.acts:
-        node = counted_node(act)
-        if max(node.rows or 0, node.plan_rows or 0) >= _MANY_ROWS:
-            if not 1 / WRONG < error_of(node) < WRONG and node.node_type not in _UNCOUNTED:
-                if node.actual_loops == 1 and not node.members:
+        node = act.loop or act.node
+        found, expected = node.rows or 0, node.plan_rows or 0
+        if found >= WRONG * expected or expected >= WRONG * found:
+            if max(found, expected) >= _MANY_ROWS and node.actual_loops == 1 and not node.members:
+                if not 1 / WRONG < error_of(node) < WRONG and node.node_type not in _UNCOUNTED:
                     return node
     return None
 
@@ -52,14 +52,11 @@ def _first_wrong_estimate(case: Case) -> Node | None:
 def _note(node: Node, case: Case) -> str:
     error, step = error_of(node), case.step(node)
     told = case.say(
-        "note.too_few" if error > 1 else "note.too_many",
+        "note.too_few" if error > 1 else "note.too_many" if node.rows else "note.none_came",
         expected=case.phrases.count("count.row", node.plan_rows or 0),
         step=step,
         factor=max(error, 1 / error),
     )
-    if not node.rows:
-        expected = case.phrases.count("count.row", node.plan_rows or 0)
-        told = case.say("note.none_came", expected=expected, step=step)
     if any(map(_has_spilled, case.plan.nodes)):
         return told
     later = [it.time or 0 for it in case.report.steps[step:]]

@@ -35,7 +35,7 @@ def rewrite(
         _whole_number(term) if column_type in _INTEGERS else _period(term, column_type)
         for term in terms
     ]
-    if not all(parts):
+    if not all(parts) or terms[0].is_plain:
         return None
     key = {_ZONED: "rewrite.zoned", None: "rewrite.if_time"}.get(column_type, "rewrite.same")
     tests = sum(len(conjuncts(parse(condition))) for condition in scan.conditions())

@@ -8,6 +8,7 @@ WORTH_TELLING = 0.1
 # Guesses are in milliseconds too, so that one set of thresholds serves. They are never shown.
 ROW_MILLISECONDS = 0.0001
 _COST_MILLISECONDS = 0.005
+_SLOW_MILLISECONDS = 200
 _RUN_ONCE = frozenset({"Materialize", "Hash", "Memoize"})
 
 
@@ -31,6 +32,10 @@ class Stakes:
         if self.timed:
             return node.own_time or 0.0
         return max(0.0, self.whole(node) - sum(map(self.whole, node.plans)))
+
+    def many(self, count: float, milliseconds: float) -> float:
+        """The count that is large enough to matter, which is less where each one took long."""
+        return count / 10 if self.timed and milliseconds >= _SLOW_MILLISECONDS else count
 
     def heavy(self, nodes: list[Node]) -> list[Node]:
         """The only nodes that are worth a closer look."""

@@ -9,7 +9,7 @@ from math import prod
 from lantern.catalog.tables import Table, TableColumn
 from lantern.findings.case import Case, Suspect
 from lantern.findings.spelling import table_sql
-from lantern.findings.stakes import error_of, rows_of
+from lantern.findings.stakes import error_of, examined, rows_of, runs
 from lantern.findings.terms import EQUAL, LIST, PREFIX, RANGE, Reading, Scope, Term, condition_of
 from lantern.plan.expression import Column, Literal, SubqueryUse, Symbol, Tested, array_elements
 from lantern.plan.expression_parser import parse
@@ -46,14 +46,29 @@ def diagnose(scan: Node, is_origin: bool, case: Case) -> Suspect | None:
     return _stale("grown", scan, table, case) if grown and known else None
 
 
+def wrong_index(scan: Node, index_condition: str, case: Case) -> Suspect | None:
+    """Was this index preferred only because the statistics do not know how much it would find?"""
+    table = case.stored_table(scan, Scope(scan).columns(parse(index_condition)))
+    if table is None or not table.rows or scan.members:
+        return None
+    fetched = examined(scan) / runs(scan)
+    shares = [_share(term, table) for term in Scope(scan, table).read(index_condition).terms]
+    if fetched < _UNMISSABLE * table.rows or not _exceeds(fetched, shares, table.rows):
+        return None
+    return _stale("wrong_index", scan, table, case)
+
+
+def _exceeds(found: float, shares: list[float | None], whole: float) -> bool:
+    """Several conditions cannot match more rows than any one of them does."""
+    return any(share is not None and share * whole * _BEYOND_CHANCE < found for share in shares)
+
+
 def _is_contradicted(scan: Node, reading: Reading, table: Table) -> bool:
     """Would fresh statistics surely have said otherwise?"""
     found, whole = rows_of(scan), max(table.rows or 0, rows_of(scan))
     if max(found, scan.plan_rows or 0) < _UNMISSABLE * whole:
         return False
-    # Several conditions cannot match more rows than any one of them does.
-    shares = [_share(term, table) for term in reading.terms]
-    if any(share is not None and share * whole * _BEYOND_CHANCE < found for share in shares):
+    if _exceeds(found, [_share(term, table) for term in reading.terms], whole):
         return True
     return _is_simple(reading) and len({term.column for term in reading.terms}) == 1
 

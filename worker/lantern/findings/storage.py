@@ -8,20 +8,17 @@ from lantern.plan.tree import Node
 from lantern.quantities import in_words, share, size
 
 _MANY_FETCHES = 25_000
-_SLOW_MILLISECONDS = 200
 _FETCHED_SHARE = 0.2
 _MANY_PAGES = 400
 _EMPTY_SHARE = 0.75
 _ROW_OVERHEAD = 32  # Its header, its pointer and some padding.
-# A scan costs 1 a page and 0.01 a row. Above this for each row, the rows are wide or sparse.
-_SPARSE_COST = 0.035
+_MOST_ROWS_A_PAGE = 226
 
 
 def heap_fetches(scan: Node, case: Case) -> Verdict:
     fetches = float(sum(member.heap_fetches or 0 for member in scan.members or (scan,)))
     own, rows = case.stakes.own(scan), examined(scan)
-    slow = case.stakes.timed and own >= _SLOW_MILLISECONDS
-    if fetches < max(_MANY_FETCHES / (10 if slow else 1), _FETCHED_SHARE * rows):
+    if fetches < max(case.stakes.many(_MANY_FETCHES, own), _FETCHED_SHARE * rows):
         return None
     stake = 0.7 * own * fetches / max(fetches, rows)
     if case.is_hidden(scan):
@@ -39,10 +36,12 @@ def heap_fetches(scan: Node, case: Case) -> Verdict:
 
 def table_bloat(folded: Node, case: Case) -> Verdict:
     scan = max(folded.members, key=lambda it: it.total_cost or 0) if folded.members else folded
-    if not scan.actual_loops or scan.stops_early or case.catalog is None:
+    if case.catalog is None or not scan.actual_loops or scan.stops_early:
         return None
     live = examined(scan) / runs(scan)
-    if (scan.total_cost or 0) < max(_MANY_PAGES, _SPARSE_COST * live):
+    # A scan costs 1 a page and 0.01 a row, which bounds its pages without asking the catalog.
+    most_pages = (scan.total_cost or 0) - 0.01 * min(scan.plan_rows or 0, live)
+    if most_pages < max(_MANY_PAGES, live / _MOST_ROWS_A_PAGE / (1 - _EMPTY_SHARE)):
         return None
     table, settings = case.stored_table(scan), case.settings()
     if not table or not settings or not table.pages or table.row_width is None:

@@ -16,9 +16,9 @@ _HASHED_ROW = 64  # Bytes, beyond the row's width.
 
 
 def not_in_subquery(top: Node, case: Case) -> Verdict:
-    if top.node_type != "Materialize" or top.parent is None or not top.inputs:
+    if not _is_list(top) or top.parent is None:
         return None
-    source = top.inputs[0]
+    source = top.inputs[0] if top.inputs else top
     if top.rows is None:
         work = rows_of(source) * rows_of(top.parent) if not top.parent.stops_early else 0
     else:
@@ -42,6 +42,14 @@ def not_in_subquery(top: Node, case: Case) -> Verdict:
         rows = max(rows_of(source), source.plan_rows or 0)
         suspect.work_mem = rows * ((source.plan_width or 0) + _HASHED_ROW) / 1024
     return suspect
+
+
+def _is_list(top: Node) -> bool:
+    """Does this subplan keep its rows, to go through them again?"""
+    use = top.facts.subquery if top.facts else None
+    if top.node_type in ("Sort", "CTE Scan", "Function Scan"):
+        return use is not None and not use.correlated and not use.hashed
+    return top.node_type == "Materialize"
 
 
 def _not_in(top: Node, case: Case) -> Expression | None:
@@ -117,7 +125,7 @@ def repeated_subplan(top: Node, case: Case) -> Verdict:
         rows=case.count(rows, top),
         took=case.took(case.stakes.whole(top)),
     )
-    advice = case.say("subplan.list" if top.node_type == "Materialize" else "subplan.advice")
+    advice = case.say("subplan.list" if _is_list(top) else "subplan.advice")
     relation = case.relation(main_scan(top, case))
     return Suspect(
         "repeated_subplan", _stake(top, case), text, advice, (), "", relation, top, explains=nodes
@@ -126,5 +134,5 @@ def repeated_subplan(top: Node, case: Case) -> Verdict:
 
 def _stake(top: Node, case: Case) -> float:
     """Comparing with the rows of a list is the parent's work."""
-    compared = top.parent is not None and top.node_type == "Materialize"
+    compared = top.parent is not None and _is_list(top)
     return case.stakes.whole(top) + (case.stakes.own(top.parent or top) if compared else 0)

@@ -12,6 +12,7 @@ _MANY_ROWS = 50_000
 _SMALL_TABLE = 500
 _SLOW_MILLISECONDS = 25
 _SLOW_CALL = 0.5  # Milliseconds. A lookup by an index takes a small part of this.
+_TRIVIAL_CALL = 0.02  # Such a trigger is told only if it triples the time.
 _DOMINANT = 0.5
 _ON_REFERENCING_TABLE = "RI_ConstraintTrigger_c_"
 
@@ -84,6 +85,8 @@ def _unindexed(key: ForeignKey, stake: float, phrase: str, case: Case, **values:
 def _user_trigger(trigger: Trigger, time: float, case: Case) -> Verdict:
     if time < max(_SLOW_MILLISECONDS, _DOMINANT * case.stakes.total):
         return None
+    if time < _TRIVIAL_CALL * trigger.calls and time < 2 * (case.stakes.total - time):
+        return None
     text = case.say(
         "trigger.slow",
         name=case.telling.names.quote(trigger.trigger_name or ""),
@@ -92,10 +95,17 @@ def _user_trigger(trigger: Trigger, time: float, case: Case) -> Verdict:
     )
     per_row = trigger.calls > 1 and time < _SLOW_CALL * trigger.calls
     advice = case.say("trigger.per_row" if per_row else "trigger.look_inside")
-    writes = [node for node in case.plan.nodes if node.node_type == "ModifyTable"]
-    named = [node for node in writes if node.relation_name == trigger.relation]
-    target = next(iter(named), None)
-    if target is None and len(writes) == 1 and not trigger.relation:
-        target = writes[0]
-    relation = case.relation(target) if target else None if case.catalog else trigger.relation
-    return Suspect("slow_trigger", time, text, advice, relation=relation, node=target)
+    return Suspect("slow_trigger", time, text, advice, relation=_table_of(trigger, case))
+
+
+def _table_of(trigger: Trigger, case: Case) -> str | None:
+    """EXPLAIN's text omits the table if there is only one, and names a partition as itself."""
+    tables = [node for node in case.plan.nodes if node.relation_name]
+    named = [node for node in tables if node.relation_name == trigger.relation]
+    writes = [node for node in tables if node.operation]
+    if named or len(writes) != 1:
+        return case.relation(named[0]) if named else None
+    table = case.table(writes[0])
+    if not trigger.relation or (table and table.kind == "p" and writes[0].operation == "Insert"):
+        return case.relation(writes[0])
+    return None if case.catalog else trigger.relation

@@ -1,0 +1,48 @@
+"""index_defeated: an index has the column, but the condition is not one that it can serve."""
+
+from lantern.catalog.tables import Index
+from lantern.findings.case import Suspect
+from lantern.findings.indexes import is_usable, purpose
+from lantern.findings.rewrites import rewrite
+from lantern.findings.spelling import spell
+from lantern.findings.terms import EQUAL, PATTERN, PREFIX, Term
+from lantern.findings.waste import Waste
+from lantern.plan.expression import Operation
+
+_MANY_VALUES = 500
+
+
+def defeated(waste: Waste, terms: list[Term], used: Index | None = None) -> Suspect | None:
+    """`used` is the index that the scan went through, any key of which could have helped."""
+    indexer = waste.indexer
+    for term in terms:
+        if (term.is_plain and term.kind not in (PREFIX, PATTERN)) or indexer.leading(term):
+            continue
+        if any(it.kind == EQUAL and indexer.distinct(it) > _MANY_VALUES for it in terms):
+            return None  # That column wants an index, whatever becomes of this one.
+        for index in filter(is_usable, indexer.indexes):
+            keys = index.keys if index is used else index.keys[:1]
+            if index.name and index.method == "btree" and any(k.sql == term.column for k in keys):
+                return _defeat(waste, [it for it in terms if it.key == term.key], index.name)
+    return None
+
+
+def _defeat(waste: Waste, terms: list[Term], index: str) -> Suspect:
+    indexer, case, term = waste.indexer, waste.indexer.case, terms[0]
+    ignoring_case = isinstance(term.source, Operation) and term.source.operator == "~~*"
+    obstacle = "wrapped" if not term.is_plain else "ilike" if ignoring_case else term.kind
+    names = {"column": term.column, "key": spell(term.key)}
+    cause = case.say(f"defeated.{obstacle}", index=case.telling.names.quote(index), **names)
+    column = indexer.column(term.column)
+    if better := rewrite(terms, column.type if column else None, indexer.scan, case):
+        suspect = waste.suspect("index_defeated", cause, better[0])
+        suspect.rewrite = better[1]
+        return suspect
+    design = indexer.design(terms)
+    if design is None or not (fix := indexer.statements(design)):
+        advice = case.say(
+            "defeated.no_fix_pattern" if term.is_plain else "defeated.no_fix", **names
+        )
+        return waste.suspect("index_defeated", cause, advice)
+    reason = purpose(design, case) or case.say("defeated.expression", **names)
+    return waste.suspect("index_defeated", cause, f"{reason} {indexer.price()}", fix)
