@@ -1,11 +1,11 @@
-"""python -m benchmarks [sql] [library] [footprint]; with none named, all of them."""
+"""python -m benchmarks [sql] [library] [footprint] [page]; with none named, all but the page."""
 
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import footprint, in_sql
+from benchmarks import footprint, in_sql, page
 from benchmarks.inputs import connect, create_partitions
 from scripts.cluster import Cluster
 from scripts.demo import DATABASE, load_demo
@@ -24,6 +24,8 @@ if "sql" in parts:
 if "library" in parts:
     for title, python in (("the worker's", private_worker(False)), ("from source", sys.executable)):
         subprocess.run([python, "-m", "benchmarks.in_process", dsn, title], check=True)
+if "page" in parts:
+    page.run(connect(dsn))
 if "footprint" in parts:
     print()
     server.cluster.stop()

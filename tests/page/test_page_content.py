@@ -45,7 +45,7 @@ def test_nodes_have_the_names_that_explain_prints(report_of, module_db):
 
 
 def test_every_step_and_node_is_shown_in_order(show, report_of):
-    reports = [report_of(query) for query in QUERIES[:-1]]
+    reports = [report_of(query) for query in QUERIES if "\\n" not in query]
     tab = show(*reports)
     steps = [step for report in reports for step in report.steps]
     assert tab.locator(".step .told p").all_text_contents() == [step.text for step in steps]
@@ -129,6 +129,11 @@ def test_text_from_a_plan_stays_text(show, report_of, module_db, text):
     assert text in tab.text_content("#p1 .inspector h3")
     assert f"'{text}'" in tab.text_content("#p1 .inspector dl")
     expect(tab.locator(".literal *, img, [onmouseover], main script")).to_have_count(0)
+
+
+def test_the_query_keeps_its_lines_and_tabs(show, report_of):
+    query = "  SELECT 'a\n\tb',\n\t2"
+    assert show(report_of(query)).text_content(".query pre") == query
 
 
 def test_characters_that_reorder_text_are_made_visible(show, report_of):

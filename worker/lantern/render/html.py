@@ -7,12 +7,12 @@ from hashlib import sha256
 from pathlib import Path
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from lantern import __version__
 from lantern.compare import Comparison
 from lantern.poem.store import BUILTIN, Store
-from lantern.render import text
+from lantern.render import controls, text
 from lantern.render.comparison import sections
 from lantern.render.intro import Intro
 from lantern.render.page.sheet import Sheet
@@ -55,6 +55,7 @@ def _template() -> jinja2.Template:
         "words": PHRASES,
         "titles": text.PHRASES,
         "sections": sections,
+        "code": _code,
         "version": __version__,
         "style": _joined(_STYLES),
         "script": script,
@@ -65,6 +66,11 @@ def _template() -> jinja2.Template:
 
 def _joined(names: Sequence[str]) -> Markup:
     return Markup("\n".join((_ASSETS / name).read_text("ascii") for name in names))
+
+
+def _code(sql: str) -> Markup:
+    """Unlike the rest, SQL keeps its tabs and lines: it is there to be copied."""
+    return escape(controls.visible(sql))
 
 
 def _shown(value: object) -> object:

@@ -11,7 +11,7 @@ from lantern.render.wrapping import visible
 _PARTS = re.compile(
     r"""(?P<literal>(?<!\w)'(?:[^']|'')*')
       | (?P<step>\b[Ss]tep\ (?P<number>[0-9]{1,6})\b(?![,.][0-9]))
-      | (?<=\()(?P<label>[A-Za-z][A-Za-z -]{2,40})(?=[,)])
+      | (?<=\ \()(?P<label>[A-Za-z][A-Za-z -]{2,40})(?=[,)])
       | (?P<name>"(?:[^"]|"")*"|[\w$]+)""",
     re.VERBOSE,
 )

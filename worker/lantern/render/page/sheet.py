@@ -1,7 +1,6 @@
 """One plan's part of the page, worked out for the template."""
 
 from collections.abc import Iterator
-from textwrap import dedent
 
 from markupsafe import Markup
 from msgspec import Struct
@@ -66,7 +65,7 @@ class Sheet:
         self._plan = plan = report.plan
         self._options = options
         self.prose = Prose(anchor, len(report.steps))
-        self.query = dedent(plan.query_text or "").strip().splitlines()
+        self.query = (plan.query_text or "").replace("\r\n", "\n").lstrip("\n").rstrip()
         self.timed = report.other_time is not None
         self.total = total_time(report)
         self.outside = outside(report)
