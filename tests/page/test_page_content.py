@@ -143,11 +143,13 @@ def test_characters_that_reorder_text_are_made_visible(show, report_of):
     assert "a\\u202eb" in text and not re.search("[\u202e\x1b]", text)
 
 
-def test_the_commands_write_pages(open_html, tmp_path):
-    def lantern(*arguments):
-        command = [sys.executable, "-m", "lantern.cli", *arguments, "--format", "html"]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+def lantern(*arguments):
+    command = [sys.executable, "-m", "lantern.cli", *arguments, "--format", "html"]
+    return subprocess.run(command, capture_output=True, text=True)
 
+
+def test_the_commands_write_pages(open_html, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "old").write_text(LOOP % 3)
     (tmp_path / "new").write_text(LOOP.replace("Index Scan", "Index Only Scan") % 3)
     done = lantern("narrate", "old", "missing", "new")
@@ -156,3 +158,11 @@ def test_the_commands_write_pages(open_html, tmp_path):
     tab = open_html(lantern("compare", "old", "new").stdout)
     expect(tab.locator(".comparison")).to_contain_text("index-only scan")
     assert tab.locator(".contents b").all_inner_texts() == ["Before: old", "After: new"]
+
+
+def test_explain_puts_the_query_on_the_page(open_html, report_of, module_db):
+    query = "SELECT count(*) FROM days"
+    page = lantern("explain", "--dbname", module_db.dsn, "--analyze", query).stdout
+    tab = open_html(page)
+    expect(tab.locator(".query pre")).to_have_text(query)
+    expect(tab.locator(".fold .name")).to_have_text("Seq Scan on 40 partitions of days")

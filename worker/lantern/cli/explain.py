@@ -38,6 +38,8 @@ def explain(query: str, analyze: bool, server: Server, options: Options, printer
         for number, plan in enumerate(plans, 1):
             catalog.name_parents(plan)
             report = pipeline.narrate(plan, options, catalog=catalog)
+            if printer.form == "html":
+                plan.query_text = query  # The page is read far from the command line.
             printer.report(report, query, intro(plan, number, len(plans)))
 
 

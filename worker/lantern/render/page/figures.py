@@ -14,7 +14,7 @@ _EXPRESSIONS = (
     *("hash_cond", "merge_cond", "index_cond", "tid_cond", "join_filter", "filter"),
     *("one_time_filter", "recheck_cond", "run_condition", "conflict_filter", "order_by"),
     *("sort_key", "presorted_key", "group_key", "window", "cache_key", "function_call"),
-    *("remote_sql", "output"),
+    "remote_sql",
 )
 _KEYS = dict(zip(Node.__struct_fields__, Node.__struct_encode_fields__, strict=True))
 _COUNT_NO_ROWS = ("BitmapAnd", "BitmapOr")  # EXPLAIN prints rows=0 for these, whatever they found.
@@ -22,9 +22,10 @@ _ROUNDING = 0.0005  # Milliseconds that EXPLAIN's average for one loop may be of
 _NOTICEABLE_ERROR = 0.05
 
 
-def expressions(node: Node) -> list[Property]:
+def expressions(node: Node, verbose: bool) -> list[Property]:
     """None for a fold: each member spells them with its own alias."""
-    values = [(_KEYS[it], getattr(node, it)) for it in (() if node.members else _EXPRESSIONS)]
+    fields = (*_EXPRESSIONS, "output") if verbose else _EXPRESSIONS
+    values = [(_KEYS[it], getattr(node, it)) for it in (() if node.members else fields)]
     return [(key, it if isinstance(it, str) else ", ".join(it)) for key, it in values if it]
 
 
@@ -86,7 +87,7 @@ def estimates(node: Node) -> Iterator[Property]:
             expected = PHRASES.say("property.to_the_end", rows=expected)
         yield PHRASES["property.expected"], expected
     if node.total_cost is not None:
-        yield _property("cost", "cost_value", cost=_number(node.total_cost))
+        yield _inclusive(node, *_property("cost", "cost_value", cost=_number(node.total_cost)))
 
 
 def times(line: Line, total: float) -> Iterator[Property]:
@@ -109,7 +110,8 @@ def resources(node: Node) -> Iterator[Property]:
         cached = node.shared_hit_blocks + node.local_hit_blocks
         read = node.shared_read_blocks + node.local_read_blocks
         if cached or read:
-            yield _property("pages", "pages_value", cached=_number(cached), read=_number(read))
+            pages = _property("pages", "pages_value", cached=_number(cached), read=_number(read))
+            yield _inclusive(node, *pages)
 
 
 def _passed_over(node: Node) -> Iterator[Property]:
@@ -142,6 +144,10 @@ def _space(node: Node) -> Iterator[Property]:
 
 def _property(name: str, key: str, **values: object) -> Property:
     return PHRASES[f"property.{name}"], PHRASES.say(f"property.{key}", **values)
+
+
+def _inclusive(node: Node, name: str, value: str) -> Property:
+    return name, PHRASES.say("property.inclusive", value=value) if node.plans else value
 
 
 def _returns_nothing(node: Node) -> bool:

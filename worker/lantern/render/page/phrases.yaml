@@ -86,7 +86,7 @@ property:
   time: With all under it
   part: $time$ ($share$)
   cost: Estimated cost
-  cost_value: $cost$, with all under it (the planner's units, not time)
+  cost_value: $cost$ (the planner's units, not time)
   workers: Workers
   planned: $planned$ planned
   launched: $launched$ started of $planned$ planned
@@ -98,6 +98,7 @@ property:
   peak: $size$, the most that one process reported
   batches: Batches
   pages: Pages
-  pages_value: $cached$ cached and $read$ read, with all under it
+  pages_value: $cached$ cached and $read$ read
+  inclusive: $value$, with all under it
   members: Folded here
   members_value: $count$ alike inputs, with their figures added up

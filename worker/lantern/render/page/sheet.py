@@ -155,7 +155,7 @@ class Sheet:
             figures.runs(node),
             figures.own_time(line) if self.timed else "",
             properties,
-            figures.expressions(node),
+            figures.expressions(node, self._options.verbose),
         )
 
 
