@@ -2,13 +2,14 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 
 @contextmanager
-def chromium():
+def chromium() -> Iterator[Browser]:
     path = os.environ.get("CHROMIUM") or shutil.which("chromium")
     with sync_playwright() as driver, closing(driver.chromium.launch(executable_path=path)) as it:
         yield it
