@@ -13,9 +13,12 @@ export GPU_EXTRA := $(shell nvidia-smi -L >/dev/null 2>&1 && echo cuda)
 SCRIPTS := $(PYTHON) -B -m scripts
 
 .PHONY: up psql demo install down dsn clean uninstall test test-all test-upgrade lint format packages trainer
-.PHONY: bench browser test-pgadmin
+.PHONY: bench model browser test-pgadmin
 
 up psql demo: .venv
+	@$(SCRIPTS) $@
+
+model: trainer
 	@$(SCRIPTS) $@
 
 install: packages

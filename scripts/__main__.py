@@ -11,6 +11,7 @@ from .demo import DATABASE, show_demo
 from .private import PrivateServer, private_clusters
 from .state import checkout_folder
 from .versions import chosen
+from .wording_model import remake_model
 from .worker import wants_compiling
 
 
@@ -51,6 +52,10 @@ def demo() -> None:
         open_psql(server.cluster, DATABASE)
 
 
+def model() -> None:
+    remake_model(PrivateServer(chosen()).up())
+
+
 def install() -> None:
     installation.install(chosen())
 
@@ -64,7 +69,7 @@ def open_psql(cluster: Cluster, database: str) -> None:
     os.execve(program, [program, cluster.dsn(database)], environment())
 
 
-TARGETS = (up, down, clean, dsn, psql, demo, install, uninstall)
+TARGETS = (up, down, clean, dsn, psql, demo, model, install, uninstall)
 
 try:
     {target.__name__: target for target in TARGETS}[sys.argv[1]]()

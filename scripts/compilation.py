@@ -15,6 +15,9 @@ PACKAGE = Path(__file__).resolve().parents[1] / "worker/lantern"
 # mypyc cannot compile a module that defines msgspec Structs, or a package's own __init__.
 COMPILED = (
     "narration/*.py",
+    "narration/neural/listener.py",
+    "narration/neural/model.py",
+    "narration/neural/phrases.py",
     "narration/operators/*.py",
     "plan/*.py",
     "phrasebook.py",

@@ -4,6 +4,7 @@ from lantern.catalog import Catalog
 from lantern.findings import advise
 from lantern.models.rows.store import RowModels
 from lantern.narration import narrator
+from lantern.narration.neural.listener import Listener
 from lantern.narration.second_opinion import add_second_opinions
 from lantern.plan.measure import measure
 from lantern.plan.tree import Plan
@@ -17,10 +18,11 @@ def narrate(
     store: Store = BUILTIN,
     catalog: Catalog | None = None,
     row_models: RowModels | None = None,
+    listener: Listener | None = None,
 ) -> Report:
     measure(plan)
     telling = narrator.begin(plan, options, store)
-    report = narrator.narrate(telling)
+    report = narrator.narrate(telling, listener or Listener())
     if row_models is not None:
         add_second_opinions(report, telling, row_models)
     if options.advice:

@@ -17,6 +17,7 @@ COMMANDS = (
     "pool",
     "doctor",
     "learn",
+    "train",
     "models",
 )
 

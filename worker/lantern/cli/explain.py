@@ -13,6 +13,8 @@ from lantern.cli.files import STDIN
 from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, report_options
 from lantern.errors import LanternError
+from lantern.models.shelf import Shelf
+from lantern.narration.neural.listener import Listener
 from lantern.render.intro import intro
 from lantern.report import Options
 
@@ -35,9 +37,10 @@ def explain(query: str, analyze: bool, server: Server, options: Options, printer
             raise LanternError("the statement has no plan", sqlstate="42809")
         plans = readers.read(explained)
         catalog = RemoteCatalog(database, _warn)
+        listener = Listener(Shelf(warn=show_warning))
         for number, plan in enumerate(plans, 1):
             catalog.name_parents(plan)
-            report = pipeline.narrate(plan, options, catalog=catalog)
+            report = pipeline.narrate(plan, options, catalog=catalog, listener=listener)
             if printer.form == "html":
                 plan.query_text = query  # The page is read far from the command line.
             printer.report(report, query, intro(plan, number, len(plans)))

@@ -7,8 +7,11 @@ import click
 
 from lantern import pipeline
 from lantern.cli.files import STDIN, encoding_option, read_file, shown_name
+from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, report_options
 from lantern.errors import LanternError
+from lantern.models.shelf import Shelf
+from lantern.narration.neural.listener import Listener
 from lantern.render.intro import intro
 from lantern.report import Options
 
@@ -35,6 +38,7 @@ def narrate(
     """
     if not files and sys.stdin.isatty():
         click.echo("Paste a plan, then press Ctrl-D.", err=True)
+    listener = Listener(Shelf(warn=show_warning))
     for path in files or (STDIN,):
         source, name = click.format_filename(path), shown_name(path)
         complain = partial(printer.error, source=source, title=name)
@@ -43,7 +47,8 @@ def narrate(
             for number, plan in enumerate(plans, 1):
                 if top is None or number <= top:
                     opening = intro(plan, number, len(plans), name if len(files) > 1 else "")
-                    printer.report(pipeline.narrate(plan, options), source, opening)
+                    report = pipeline.narrate(plan, options, listener=listener)
+                    printer.report(report, source, opening)
                 elif printer.fail_on:
                     printer.check(pipeline.narrate(plan, options))
         except LanternError as error:

@@ -17,7 +17,7 @@ class DatabaseShelf(Shelf):
     def __init__(self, database: connection, warn: Callable[[str], object]) -> None:
         super().__init__(warn)
         self._database = database
-        if _has_store(database):
+        if has_extension(database):
             self.kinds = _value(database, "SELECT kinds FROM lantern.model_kinds")
 
     def _listing(self, kind: str) -> str:
@@ -28,7 +28,7 @@ class DatabaseShelf(Shelf):
 
 
 def require_store(database: connection) -> None:
-    if not _has_store(database):
+    if not has_extension(database):
         raise LanternError(
             "models are stored by the extension, which this database does not have",
             sqlstate="55000",
@@ -71,7 +71,7 @@ def install(
     )
 
 
-def _has_store(database: connection) -> bool:
+def has_extension(database: connection) -> bool:
     query = "SELECT EXISTS (SELECT FROM pg_catalog.pg_extension WHERE extname = 'lantern')"
     return bool(_value(database, query))
 

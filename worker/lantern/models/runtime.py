@@ -1,6 +1,5 @@
 """ONNX Runtime sessions, on the GPU if there is one. The library is imported on first use."""
 
-import ctypes
 import os
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from io import StringIO
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from lantern.models.bundle import damaged
+from lantern.models.bundle import ModelError, damaged
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -46,12 +45,17 @@ class Graph:
         DEVICE.provider = self.provider = self._session.get_providers()[0]
 
     def run(self, **inputs: "NDArray[Any]") -> "list[NDArray[Any]]":
-        outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        try:
+            outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        except Exception as error:  # The library's exceptions have no narrower common base.
+            raise ModelError("the model failed to run", detail=str(error)) from error
         return outputs
 
 
 @cache
 def has_gpu() -> bool:
+    import ctypes
+
     try:
         return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
     except OSError:
@@ -60,7 +64,6 @@ def has_gpu() -> bool:
 
 def _open(onnx: bytes, threads: int) -> Any:
     _library()  # A library that is missing is not the model's fault.
-    # The library's exceptions have no common base below Exception.
     if DEVICE.wanted != "cpu" and has_gpu():
         with suppress(Exception):
             _load_cuda_libraries()
@@ -87,8 +90,10 @@ def _session(onnx: bytes, threads: int, providers: list[object]) -> Any:
 @cache
 def _library() -> ModuleType:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
+    try:
+        import onnxruntime
+    except ImportError as error:
+        raise ModelError(f"could not load ONNX Runtime: {error}") from error
     library: ModuleType = onnxruntime
     library.set_default_logger_severity(4)
     return library

@@ -1,6 +1,5 @@
 """The stored models that one caller may use, and the process's copies of those it has loaded."""
 
-import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
 from io import BytesIO
@@ -77,6 +76,8 @@ class Shelf:
 
     def _read(self, digest: str) -> bytes:
         """The hash is computed here, so that no model can be filed under another's."""
+        import hashlib
+
         content = BytesIO()
         while part := self._slice(digest, content.tell()):
             content.write(bytes.fromhex(part))

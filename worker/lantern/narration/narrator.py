@@ -1,5 +1,6 @@
 """The rule narrator: a measured plan in, a report out."""
 
+from lantern.narration.neural.listener import Listener
 from lantern.narration.remarks import introduce_aliases
 from lantern.narration.steps import tell
 from lantern.narration.summary import notes, summary
@@ -16,9 +17,12 @@ def begin(plan: Plan, options: Options, store: Store) -> Telling:
     return Telling(plan, options, wording)
 
 
-def narrate(telling: Telling) -> Report:
+def narrate(telling: Telling, listener: Listener) -> Report:
     plan, options, wording = telling.plan, telling.options, telling.wording
-    steps = [tell(act, telling) for act in telling.layout.acts]
+    speaker, varied = listener.hear(telling)
+    steps = [tell(act, telling, speaker if act in varied else None) for act in telling.layout.acts]
+    if speaker:
+        speaker.finish()
     introduce_aliases(steps, telling)
     unknown = [shown for name, shown in telling.operators_told.items() if not wording.knows(name)]
     return Report(

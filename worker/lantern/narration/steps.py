@@ -3,6 +3,7 @@
 from lantern.narration.acts import Act
 from lantern.narration.counts import amount, counted_node
 from lantern.narration.headings import heading
+from lantern.narration.neural.listener import Speaker
 from lantern.narration.operators import TELLERS, flow, joins
 from lantern.narration.remarks import remarks
 from lantern.narration.sentence import Sentence, spell
@@ -13,13 +14,14 @@ from lantern.plan.tree import Node
 from lantern.report import Step
 
 
-def tell(act: Act, telling: Telling) -> Step:
+def tell(act: Act, telling: Telling, speaker: Speaker | None) -> Step:
     headings = tuple([heading(block, act, telling) for block in act.opens]) if act.opens else ()
     sentence = compose(act, telling)
     nodes = nodes_of(act)
-    step = Step(
-        act.number, spell(sentence.clauses), nodes, depth=act.block.depth, headings=headings
-    )
+    text = "" if speaker else spell(sentence.clauses)
+    step = Step(act.number, text, nodes, depth=act.block.depth, headings=headings)
+    if speaker:
+        speaker.say(sentence, step)
     if sentence.outcome is None:
         counted = counted_node(act)
         step.rows = (

@@ -16,7 +16,7 @@ _FOLDER: Final = Path(__file__).parent / "phrases"
 INNER_TOLD: Final = "inner_told"
 
 # Placeholders that tell the same fact as another, in other words.
-_SAME_FACT: Final = {"each1": "R1", "each2": "R2", "match": "cond"}
+SAME_FACT: Final = {"each1": "R1", "each2": "R2", "match": "cond"}
 _FACTS: Final[tuple[str, ...]] = ("R2", "R1", "index", "cond", "keys", "values")
 
 
@@ -103,14 +103,14 @@ class Wording:
         """A description may name what this node lacks, such as the condition of a cross join."""
         template = compile_template(text, PLACEHOLDER)
         for placeholder in set(PLACEHOLDER.findall(text)).difference(slots):
-            fact = _SAME_FACT.get(placeholder)
+            fact = SAME_FACT.get(placeholder)
             stand_in = f"%({fact})s" if fact in slots else self.phrases["rest.absent"]
             template = template.replace(f"%({placeholder})s", stand_in)
         return template
 
     def _with_rest(self, template: str, name: str, slots: tuple[str, ...]) -> str:
         bare = template.replace("%%", "")
-        told = {_SAME_FACT.get(slot, slot) for slot in slots if f"%({slot})s" in bare}
+        told = {SAME_FACT.get(slot, slot) for slot in slots if f"%({slot})s" in bare}
         if INNER_TOLD in slots:
             told.add("R1")
         rest = [fact for fact in _FACTS if fact in slots and fact not in told]

@@ -8,6 +8,7 @@ from lantern.catalog import Catalog
 from lantern.models.rows.questions import Questions
 from lantern.models.rows.store import RowModels
 from lantern.models.shelf import Shelf
+from lantern.narration.neural.listener import Listener
 from lantern.poem.store import BUILTIN, Store, decode_store
 from lantern.server.protocol import QUESTION, Channel, Envelope, Settings
 
@@ -23,7 +24,8 @@ class Backend:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.envelope = Envelope(version="")  # That of the request being served.
-        self._shelf = _BackendShelf(self)
+        self.models: Shelf = _BackendShelf(self)  # Those that the caller may use.
+        self.listener = Listener(self.models)
 
     @property
     def settings(self) -> Settings:
@@ -39,12 +41,6 @@ class Backend:
                 _stores.move_to_end(self.envelope.store)
                 return _stores[self.envelope.store]
         return _remember_store(self.ask("store"))
-
-    @property
-    def models(self) -> Shelf:
-        """The stored models that the caller may use."""
-        self._shelf.kinds = self.envelope.models
-        return self._shelf
 
     def catalog(self) -> Catalog:
         """Good for one narration: tables change."""

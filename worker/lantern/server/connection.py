@@ -47,6 +47,7 @@ def _serve_request(channel: Channel, backend: Backend) -> None:
 
 def _result(backend: Backend, kind: int, parts: list[bytes]) -> bytes:
     backend.envelope = _decode_envelope(parts[0])
+    backend.models.kinds = backend.envelope.models
     if backend.envelope.version != __version__:
         raise _other_version(backend.envelope.version)
     if kind == EXPLAIN:

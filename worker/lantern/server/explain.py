@@ -90,6 +90,7 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
             backend.store,
             backend.catalog(),
             row_models=backend.row_models if ROWS in backend.envelope.models else None,
+            listener=backend.listener,
         )
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}

@@ -12,7 +12,9 @@ from lantern.server.backend import Backend
 def narrate(backend: Backend, request: bytes) -> list[str]:
     settings = backend.settings
     plan = msgspec.json.decode(request, type=str)
-    reports = saved.narrate(plan, Options(wording=settings.wording), backend.store)
+    reports = saved.narrate(
+        plan, Options(wording=settings.wording), backend.store, backend.listener
+    )
     layout = grid.lines if settings.grid else text.lines
     lines = []
     for number, report in enumerate(reports, 1):

@@ -20,14 +20,15 @@ _KEPT_SIDE: Final = {"Left": 0, "Semi": 0, "Anti": 0, "Right": 1, "Right Semi": 
 
 
 def hash_join(node: Node, s: Sentence) -> None:
-    slots = sides(node, s)
+    slots, variant = sides(node, s), ""
     if s.ours and len(node.inputs) == 2:
         table = node.inputs[1]
-        key = "input.hashed" if s.is_folded(table) else "input.hash_table"
+        variant = "hashed" if s.is_folded(table) else ""
+        key = "input.hashed" if variant else "input.hash_table"
         slots["R1"] = s.phrases.say(key, step=s.step(table))
     elif len(node.inputs) == 2 and s.is_folded(node.inputs[1]):
         slots[INNER_TOLD] = ""
-    _matching(node, s, slots, node.hash_cond, "")
+    _matching(node, s, slots, node.hash_cond, variant)
 
 
 def merge_join(node: Node, s: Sentence) -> None:

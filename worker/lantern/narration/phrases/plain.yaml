@@ -25,6 +25,7 @@ variant:
   nestedloop.own: pair $each2$ with the rows that $R1$ gave for it
   nestedloop.own_where: compare $each2$ with the rows that $R1$ gave for it, matching those where $cond$
   mergejoin.sorted: walk through both side by side, matching $match$
+  hashjoin.hashed: look up $each2$ in it, matching $match$
   hashjoin.all: look up $each2$ in $R1$
   materialize.reread: read $R1$ again from a stored copy
   namedtuplestorescan.unnamed: read $R1$

@@ -1,0 +1,1 @@
+"""Training QEP2Seq, the model behind neural wording."""
