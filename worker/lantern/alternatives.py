@@ -5,7 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from lantern import prediction
 from lantern.compare import Change, differences
+from lantern.models.shelf import Shelf
 from lantern.phrasebook import load_phrases
 from lantern.plan.expression import Column
 from lantern.plan.expression_parser import parse
@@ -48,6 +50,11 @@ _METHODS = {
 }
 
 
+def settings_against(plan: Plan) -> list[str]:
+    """Each of them, at 0, discourages a method that the plan uses."""
+    return [setting for setting, method in _METHODS.items() if method.uses(plan)]
+
+
 class _Rival(Struct):
     """A plan that really differs, and the settings that lead to it."""
 
@@ -61,6 +68,7 @@ class Alternatives(Struct):
     chosen: Plan
     plans: Mapping[str, Plan]  # By the setting that was turned off.
     penalty: float | None  # What a server before 18 adds to the cost of a discouraged method.
+    shelf: Shelf
 
     def tell(self, store: Store, costs: bool = True) -> tuple[str, ...]:
         """A paragraph for each plan that differs, and then the methods that have no rival."""
@@ -100,7 +108,8 @@ class Alternatives(Struct):
             told.append(PHRASES.count("change", len(changes) - len(shown)))
         if costs and None in (before, after) and "scan" in kinds:
             told += list(self._scan_costs(rival))[:_CHANGES_TOLD]
-        return " ".join(told)
+        times = (prediction.predict(plan, self.shelf) for plan in (rival.plan, self.chosen))
+        return " ".join(told + prediction.compare(*times))
 
     def _cost(self, plan: Plan) -> float | None:
         """A LIMIT can scale a penalty down, so every node is looked at."""

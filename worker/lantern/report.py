@@ -44,6 +44,7 @@ class Finding(Struct):
     relation: str | None = None
     step: int | None = None
     rewrite: str = ""  # A piece of SQL that the advice ends by introducing.
+    share: float = 0.0  # Of the statement's time, measured or guessed, that it is about.
 
 
 class Report(Struct):
@@ -56,3 +57,4 @@ class Report(Struct):
     unknown_operators: tuple[str, ...] = ()
     definitions: dict[str, str] | None = None
     alternatives: tuple[str, ...] | None = None
+    predicted_time: float | None = None

@@ -6,7 +6,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from psycopg2 import errors
+from psycopg2 import Error, errors
 from psycopg2.extensions import connection, cursor
 from psycopg2.extras import register_default_json
 
@@ -47,6 +47,26 @@ def run_one(session: cursor, statement: str) -> None:
 def explain(database: connection, options: str, statement: str) -> str:
     """EXPLAIN's JSON, as text. `options` are ours, never the user's."""
     with rolled_back(database) as session:
-        register_default_json(session, loads=str)
-        run_one(session, f"EXPLAIN ({options}, FORMAT JSON) {statement}")
-        return str(session.fetchall()[0][0])
+        return explain_in(session, options, statement)
+
+
+def explain_in(session: cursor, options: str, statement: str) -> str:
+    """As `explain`, inside `rolled_back`."""
+    register_default_json(session, loads=str)
+    run_one(session, f"EXPLAIN ({options}, FORMAT JSON) {statement}")
+    return str(session.fetchall()[0][0])
+
+
+def explain_options(analyze: bool, timing: bool) -> str:
+    """The narrator needs VERBOSE and COSTS whatever it is to tell, and BUFFERS shows disk waits."""
+    return f"VERBOSE, ANALYZE, BUFFERS, TIMING {timing}" if analyze else "VERBOSE"
+
+
+def server_error(error: Error) -> LanternError:
+    """The server's or libpq's error, with its own detail and hint."""
+    return LanternError(
+        error.diag.message_primary or str(error).strip(),
+        sqlstate=error.pgcode or "08006",
+        detail=error.diag.message_detail or "",
+        hint=error.diag.message_hint or "",
+    )

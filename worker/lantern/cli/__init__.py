@@ -14,6 +14,7 @@ COMMANDS = (
     "narrate",
     "explain",
     "compare",
+    "workload",
     "pool",
     "doctor",
     "learn",

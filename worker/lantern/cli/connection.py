@@ -11,7 +11,7 @@ import click
 import psycopg2
 from psycopg2.extensions import connection, parse_dsn
 
-from lantern.errors import LanternError
+from lantern.statement import server_error
 
 _OPTIONS = (
     click.option("-d", "--dbname", help="Database name, connection string or URI."),
@@ -68,16 +68,6 @@ class Server:
         if "=" in name or name.startswith(("postgresql://", "postgres://")):
             return parse_dsn(name)
         return {"dbname": self.dbname}
-
-
-def server_error(error: psycopg2.Error) -> LanternError:
-    """The server's or libpq's error, with its own detail and hint."""
-    return LanternError(
-        error.diag.message_primary or str(error).strip(),
-        sqlstate=error.pgcode or "08006",
-        detail=error.diag.message_detail or "",
-        hint=error.diag.message_hint or "",
-    )
 
 
 def connection_options(command: Callable[..., Any]) -> Callable[..., Any]:

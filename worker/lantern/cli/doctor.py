@@ -9,9 +9,10 @@ import psycopg2
 from psycopg2.extensions import cursor
 from psycopg2.sql import SQL, Literal
 
-from lantern.cli.connection import Server, connection_options, server_error
+from lantern.cli.connection import Server, connection_options
 from lantern.errors import LanternError
 from lantern.render.controls import visible
+from lantern.statement import server_error
 
 _SUPPORTED = range(15, 19)
 _INSTALL = 'Run "sudo make install" on the server\'s machine, with PG_CONFIG naming this server.'

@@ -1,7 +1,10 @@
 """Plans from the files that the user names, or from standard input."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BufferedReader, TextIOWrapper
+from typing import TextIO
 
 import click
 
@@ -33,11 +36,18 @@ encoding_option = click.option(
 def read_file(
     path: str, encoding: str | None, on_error: readers.OnError = readers.fail
 ) -> list[Plan]:
+    with text_of(path, encoding) as stream:
+        return readers.read_stream(stream, on_error)
+
+
+@contextmanager
+def text_of(path: str, encoding: str | None) -> Iterator[TextIO]:
+    """Bytes that cannot be decoded come as lone surrogates."""
     try:
         with click.open_file(path, "rb") as file:
             data = BufferedReader(file)  # type: ignore[type-var]
             encoding = encoding or json.detect_encoding(data.peek(4)[:4])
-            return readers.read_stream(TextIOWrapper(data, encoding, "surrogateescape"), on_error)
+            yield TextIOWrapper(data, encoding, "surrogateescape")
     except OSError as error:
         raise LanternError(f"could not read the file: {error.strerror}", sqlstate="58030") from None
     except UnicodeError as error:

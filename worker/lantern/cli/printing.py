@@ -101,7 +101,11 @@ class Printer:
         if self.form == "html":
             self._for_page.append((report, opening))
             return
-        click.echo("\n" * self._has_printed + _RENDERERS[self.form](report, opening, self.width))
+        self.paragraphs(_RENDERERS[self.form](report, opening, self.width))
+
+    def paragraphs(self, told: str) -> None:
+        """Standard output is the page's alone, if there is one."""
+        click.echo("\n" * self._has_printed + told, err=self.form == "html")
         self._has_printed = True
 
     def finish(self, options: Options) -> None:

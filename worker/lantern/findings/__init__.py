@@ -108,4 +108,5 @@ def _set_work_mem(suspects: list[Suspect], case: Case) -> None:
 
 def _finding(it: Suspect, case: Case) -> Finding:
     step = case.step(it.node) if it.node else None
-    return Finding(it.code, it.text, it.advice, it.fix, it.relation, step, it.rewrite)
+    share = min(1.0, it.stake / case.stakes.total) if case.stakes.total else 1.0
+    return Finding(it.code, it.text, it.advice, it.fix, it.relation, step, it.rewrite, share)

@@ -4,7 +4,7 @@ A format's module is loaded when that format turns up, to keep the command quick
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import StringIO
 from itertools import chain
@@ -44,7 +44,7 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
     """
     limits.make_room()
     limits.check_size(text)
-    _check_encoding(text, 1)
+    check_encoding(text, 1)
     if plans := json.read_clean(text):
         return [complete(plan) for plan in plans]
     text = _plain(text)
@@ -56,12 +56,40 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
 def read_stream(stream: TextIO, on_error: OnError = fail) -> list[Plan]:
     """As `read`, but a log of any length is never held in memory."""
     head = stream.read(_HEAD)
-    if len(head) == _HEAD and (_LOG_ENTRY.search(head) or _LOG_LINE.search(head)):
-        next_line = partial(stream.readline, limits.MAX_CHARACTERS)
-        return _read_log(chain(StringIO(head + next_line()), iter(next_line, "")), on_error)
+    if len(head) == _HEAD and is_log(head):
+        return _read_log(lines_of(head, stream), on_error)
     if len(head) == _HEAD:
         head += stream.read(limits.MAX_CHARACTERS)
     return read(head, on_error)
+
+
+def is_log(head: str) -> bool:
+    return bool(_LOG_ENTRY.search(head) or _LOG_LINE.search(head))
+
+
+def lines_of(head: str, rest: TextIO) -> Iterator[str]:
+    """The lines of a stream whose start has been read already."""
+    next_line = partial(rest.readline, limits.MAX_CHARACTERS)
+    return chain(StringIO(head + next_line()), iter(next_line, ""))
+
+
+def log_entries(lines: Iterable[str], on_error: OnError) -> Iterator[tuple[Plan, "Entry"]]:
+    """Every plan in a log, as it comes. There is at least one, or else a LanternError."""
+    from lantern.readers import log
+
+    limits.make_room()
+    plan = None
+    for entry in log.entries(lines):
+        try:
+            if isinstance(entry, LanternError):
+                raise entry
+            plan = _read_entry(entry)
+        except LanternError as error:
+            on_error(error)
+        else:
+            yield plan, entry
+    if plan is None:
+        raise _no_entries()
 
 
 def _plain(text: str) -> str:
@@ -72,7 +100,7 @@ def _plain(text: str) -> str:
     return _COLOUR.sub(r"\1", text) if "\x1b" in text else text
 
 
-def _check_encoding(text: str, first_line: int) -> None:
+def check_encoding(text: str, first_line: int) -> None:
     """Bytes that could not be decoded reach us as lone surrogates."""
     try:
         text.isascii() or text.encode()
@@ -144,18 +172,10 @@ def _no_entries() -> LanternError:
 def _read_log(lines: Iterable[str], on_error: OnError) -> list[Plan]:
     from lantern.readers import log
 
-    limits.make_room()
     shapes = log.Shapes()
-    for entry in log.entries(lines):
-        try:
-            if isinstance(entry, LanternError):
-                raise entry
-            shapes.add(_read_entry(entry), entry.duration, entry.body.numbers[0])
-        except LanternError as error:
-            on_error(error)
-    if not (plans := shapes.ranked()):
-        raise _no_entries()
-    return plans
+    for plan, entry in log_entries(lines, on_error):
+        shapes.add(plan, entry.duration, entry.body.numbers[0])
+    return shapes.ranked()
 
 
 def _read_entry(entry: "Entry") -> Plan:
@@ -164,7 +184,7 @@ def _read_entry(entry: "Entry") -> Plan:
     body = entry.body
     whole = "\n".join(body.lines)
     limits.check_size(whole)
-    _check_encoding(whole, body.numbers[0])
+    check_encoding(whole, body.numbers[0])
     if parts := log.split_query(body):
         plans = [complete(plan) for plan in text.read(parts[1])]
         plans[0].query_text = parts[0] or None

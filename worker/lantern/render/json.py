@@ -22,7 +22,7 @@ def document(report: Report) -> dict[str, object]:
         "Notes": report.notes,
         "Findings": [_finding(finding) for finding in report.findings],
         "Unknown Operators": report.unknown_operators,
-        "Predicted Time": None,
+        "Predicted Time": _milliseconds(report.predicted_time),
     }
     if report.definitions is not None:
         result["Definitions"] = report.definitions

@@ -29,7 +29,7 @@ def bullets(texts: Sequence[str]) -> str:
     return "\n".join(f"- {escaped(text)}" for text in texts)
 
 
-def _code(lines: Sequence[str]) -> str:
+def code_block(lines: Sequence[str]) -> str:
     body = "\n".join(map(visible, lines))
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", body)), default=0))
     return f"{fence}sql\n{body}\n{fence}"
@@ -41,7 +41,7 @@ def _intro(intro: Intro) -> Iterator[str]:
     if intro.about:
         yield escaped(intro.about)
     if intro.query:
-        yield _code(intro.query)
+        yield code_block(intro.query)
 
 
 def _body(report: Report) -> Iterator[str]:
@@ -79,8 +79,8 @@ def _steps(report: Report) -> str:
 def _finding(finding: Finding) -> Iterator[str]:
     yield escaped(finding.text)
     if finding.fix:
-        yield _code([f"{statement};" for statement in finding.fix])
+        yield code_block([f"{statement};" for statement in finding.fix])
     if finding.advice:
         yield escaped(finding.advice)
     if finding.rewrite:
-        yield _code([finding.rewrite])
+        yield code_block([finding.rewrite])

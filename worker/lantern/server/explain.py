@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from lantern import pipeline
+from lantern import pipeline, prediction
 from lantern.alternatives import Alternatives
 from lantern.errors import LanternError
 from lantern.models.rows import KIND as ROWS
+from lantern.models.shelf import Shelf
 from lantern.phrasebook import load_phrases
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
@@ -92,9 +93,12 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
             row_models=backend.row_models if ROWS in backend.envelope.models else None,
             listener=backend.listener,
         )
+        # Estimates are left out with the costs, so that the prose is repeatable.
+        shelf = backend.models if request.options.costs else Shelf()
+        prediction.foretell(report, prediction.predict(chosen.plan, shelf))
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
-            alternatives = Alternatives(chosen.plan, plans, chosen.penalty)
+            alternatives = Alternatives(chosen.plan, plans, chosen.penalty, shelf)
             report.alternatives = alternatives.tell(backend.store, request.options.costs)
         yield report
 

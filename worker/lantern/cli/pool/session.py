@@ -7,13 +7,14 @@ import click
 import psycopg2
 from psycopg2.extensions import connection
 
-from lantern.cli.connection import Server, server_error
+from lantern.cli.connection import Server
 from lantern.cli.messages import show_error
 from lantern.errors import LanternError
 from lantern.poem.pool.mistakes import LIMIT_EXCEEDED
 from lantern.poem.pool.script import split
 from lantern.poem.wording_file import MAX_BYTES
 from lantern.render.controls import visible
+from lantern.statement import server_error
 
 
 class Session:

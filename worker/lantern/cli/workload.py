@@ -1,0 +1,174 @@
+"""`lantern workload`: a whole file of statements, predicted, run side by side and told."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from time import monotonic
+
+import click
+from psycopg2.extensions import connection
+
+from lantern.cli import scripts
+from lantern.cli.connection import Server, connection_options
+from lantern.cli.files import encoding_option, shown_name, text_of
+from lantern.cli.live import LiveNarrator
+from lantern.cli.messages import show_warning
+from lantern.cli.printing import Printer, echo_json, report_options
+from lantern.errors import LanternError
+from lantern.report import Options
+from lantern.statement import explain_options
+from lantern.workload import forecast, layout, telling
+from lantern.workload.forecast import Forecast, Job
+from lantern.workload.pool import Pool
+from lantern.workload.ranking import Sighting, rank
+from lantern.workload.running import explain_all
+from lantern.workload.script import Statement
+from lantern.workload.session import with_settings
+
+INTERRUPTED = 130
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "-j",
+    "--jobs",
+    "size",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="Use N connections.",
+)
+@click.option("-a", "--analyze", is_flag=True, help="Run the statements, and roll writes back.")
+@scripts.timeout_option(None)
+@report_options
+@encoding_option
+@connection_options
+def workload(
+    file: str,
+    size: int,
+    analyze: bool,
+    timeout: float | None,
+    encoding: str | None,
+    server: Server,
+    options: Options,
+    printer: Printer,
+) -> None:
+    """Tell every statement in FILE, and rank what is wrong with them all.
+
+    First says how long they are likely to take, if `lantern learn runtime` has trained a model.
+    Each statement has a transaction of its own that is rolled back, so none sees another's writes.
+    With "-", reads standard input.
+    """
+    statements = _read(file, encoding)
+    with server.connect() as database:
+        told = _Workload(file, database, LiveNarrator(database, options), options, printer, timeout)
+        jobs = told.jobs_of(statements)
+        with closing(Pool(database, max(1, min(size, len(jobs))))) as pool:
+            expected = told.foresee(jobs, pool, analyze)
+            elapsed = told.run(expected, pool) if analyze else None
+        told.report(jobs, len(pool), elapsed)
+
+
+def _read(file: str, encoding: str | None) -> list[Statement]:
+    with text_of(file, encoding) as stream:
+        if scripts.is_log(head := stream.read(scripts.HEAD)):
+            hint = "`lantern narrate` tells the plans in a log."
+            raise LanternError("this is a server log, not a file of statements", hint=hint)
+        return scripts.read_script(head, stream)
+
+
+@dataclass
+class _Workload:
+    file: str
+    database: connection
+    narrator: LiveNarrator
+    options: Options
+    printer: Printer
+    timeout: float | None
+    skipped: int = 0
+    bad_settings: dict[Statement, LanternError] = field(default_factory=dict)
+    failed_lines: list[int] = field(default_factory=list)
+
+    def jobs_of(self, statements: list[Statement]) -> list[Job]:
+        jobs: list[Job] = []
+        for statement in with_settings(self.database, statements, self.bad_settings.__setitem__):
+            if statement.has_plan:
+                jobs.append(Job(len(jobs) + 1, statement))
+            else:
+                self._skip(statement)
+        return jobs
+
+    def foresee(self, jobs: list[Job], pool: Pool, analyze: bool) -> Forecast:
+        planned = explain_all(pool, [[job] for job in jobs], "VERBOSE", self.timeout)
+        with scripts.progress_bar() as show:
+            for done, job in enumerate(planned, 1):
+                forecast.predict(job, self.narrator.shelf)
+                show("Planning", done, len(jobs))
+        expected = forecast.arrange([job for job in jobs if job.plans], len(pool))
+        if jobs and self.options.costs:
+            self._print(telling.forecast_section(jobs, expected, len(pool), analyze))
+        return expected
+
+    def run(self, expected: Forecast, pool: Pool) -> float:
+        """The milliseconds that it took. After Ctrl-C, what has finished is still told."""
+        asked = explain_options(True, self.options.timing)
+        start, done, whole = monotonic(), 0.0, sum(expected.weights.values())
+        ran = explain_all(pool, expected.batches, asked, self.timeout)
+        with scripts.progress_bar() as show, suppress(KeyboardInterrupt), closing(ran):
+            show(f"Running: 0 of {len(expected.weights):,}", 0, whole)
+            for count, job in enumerate(ran, 1):
+                done += expected.weights[job]
+                show(f"Running: {count:,} of {len(expected.weights):,}", done, whole)
+        return 1000 * (monotonic() - start)
+
+    def report(self, jobs: list[Job], connections: int, elapsed: float | None) -> None:
+        for statement, error in self.bad_settings.items():
+            self._fail(statement, error)
+        for job in jobs:
+            if not job.plans and not job.error:  # A rule has replaced it with nothing.
+                self._skip(job.statement)
+        tally = telling.Tally(jobs, self.skipped, self.failed_lines, connections, elapsed)
+        weights = tally.weights()
+        sightings: list[Sighting] = []
+        for job in tally.jobs:
+            if job.error:
+                self._fail(job.statement, job.error)
+            if job in weights:
+                sightings += self._narrate(job, len(tally.jobs), weights[job])
+        if tally.left:
+            self.printer.status = INTERRUPTED
+        self._print(
+            telling.ranking_section(tally, rank(sightings) if self.options.advice else None)
+        )
+
+    def _narrate(self, job: Job, count: int, weight: float) -> Iterator[Sighting]:
+        for place, (plan, outcome) in enumerate(zip(job.plans, job.outcomes, strict=False)):
+            report = self.narrator.narrate(plan, outcome)
+            opening = telling.opening(job, count, place, self.options.costs)
+            self.printer.report(report, self._source(job.statement), opening)
+            part = weight * job.share_of(plan)
+            yield from (Sighting(job, it, part * it.share) for it in report.findings)
+
+    def _print(self, section: telling.Section) -> None:
+        if self.printer.form == "json":
+            echo_json(section.data)
+        elif self.printer.form == "markdown":
+            self.printer.paragraphs(layout.markdown(section))
+        else:
+            self.printer.paragraphs(layout.text(section, self.printer.width))
+
+    def _fail(self, statement: Statement, error: LanternError) -> None:
+        self.failed_lines.append(statement.line)
+        self.printer.error(error, self._source(statement), self._title(statement))
+
+    def _skip(self, statement: Statement) -> None:
+        self.skipped += 1
+        name = statement.text.split()[0]
+        show_warning(f"{self._title(statement)}: this {name} has no plan, so it is left out")
+
+    def _source(self, statement: Statement) -> str:
+        return f"{click.format_filename(self.file)}:{statement.line}"
+
+    def _title(self, statement: Statement) -> str:
+        return f"{shown_name(self.file)}:{statement.line}"

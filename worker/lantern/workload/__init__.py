@@ -1,0 +1,1 @@
+"""Files of statements: reading them, timing them, and spreading them over connections."""

@@ -1,0 +1,53 @@
+# What `lantern workload` says before and after the statements' own narrations.
+
+list:
+  and: $most$ and $last$
+  cut: $some$ and $count$ more
+
+statement: $count$ statement
+statements: $count$ statements
+connection: $count$ connection
+connections: $count$ connections
+title: Statement $number$ of $count$, at line $line$
+plan: "$title$: plan $number$ of $count$"
+took: "Predicted before it ran: $likely$."
+cut_short: It was cancelled before it could finish, so what follows is its plan alone.
+
+forecast:
+  title: What to expect
+  total: "Predicted run time of $statements$: about $total$ in all."
+  spread: >-
+    Predicted run time of $statements$: about $total$ in all, which is about $finish$ on
+    $connections$.
+  open: Some are likely to outlast every run that the model saw finish, so it may be far more.
+  rough: That includes a rough guess for $statements$.
+  unknown: That leaves out $statements$ with no prediction.
+  failed: $statements$ could not be planned, and will not be run.
+  no_model: >-
+    There is no prediction of run times, since this database has no model for these statements
+    (`lantern learn runtime` trains one). The planner's costs stand in.
+  longest: "The longest:"
+  dearest: "The dearest:"
+  item: "Statement $number$ (line $line$), $likely$: $text$"
+  plan: likely about $time$
+  cost: perhaps $time$, by its cost alone
+  text: perhaps $time$, by its text alone
+  share: $share$ of the cost
+
+ranking:
+  title: The workload as a whole
+  planned: Planned $statements$ without running any.
+  ran: Ran $statements$ in $elapsed$ on $connections$; their own times add up to $total$.
+  failed: "$statements$ failed: see $lines$."
+  skipped: Left out $statements$ with no plan.
+  stopped: Interrupted, with $statements$ left.
+  line: line $lines$
+  lines: lines $lines$
+  nothing: No statement has a finding.
+  found: "What is wrong, the costliest first:"
+  measured: $share$ of the run time ($time$)
+  predicted: $share$ of the predicted run time
+  cost: $share$ of the estimated cost
+  one: "Statement $number$ (line $line$), with $stake$ at stake: $text$"
+  several: >-
+    Statements $numbers$, with $stake$ at stake. In statement $number$ (line $line$): $text$

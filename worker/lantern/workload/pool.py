@@ -1,0 +1,107 @@
+"""Several connections that take their work from one queue."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any, TypeVar
+
+import psycopg2
+from psycopg2.extensions import connection
+
+from lantern.errors import LanternError
+from lantern.statement import server_error
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_CANCEL_AGAIN_SECONDS = 0.1
+
+
+class Pool:
+    """Its connections are like `first`, which it leaves alone. Close it before `first`."""
+
+    def __init__(self, first: connection, size: int) -> None:
+        self._parameters: dict[str, Any] = {**first.info.dsn_parameters}
+        self._parameters["password"] = first.info.password  # So that it is asked for only once.
+        self._connections: list[connection] = []
+        self._threads: list[Thread] = []
+        self._queues: list[deque[Any]] = []
+        try:
+            for _ in range(size):
+                self._connections.append(self._open())
+        except psycopg2.Error:
+            self.close()
+            raise
+
+    def __len__(self) -> int:
+        return len(self._connections)
+
+    def close(self) -> None:
+        self._stop()
+        for opened in self._connections:
+            opened.close()
+
+    def spread(
+        self, batches: Iterable[Sequence[Job]], work: Callable[[connection, Job], Result]
+    ) -> Iterator[tuple[Job, Result | LanternError]]:
+        """Results as they come. A connection that falls idle takes the next batch, whole.
+
+        Closing the iterator or the pool, or Ctrl-C, cancels what is running.
+        """
+        waiting = deque(deque(batch) for batch in batches)
+        self._queues, count = list(waiting), sum(map(len, waiting))
+        done: SimpleQueue[tuple[Job, Result | LanternError]] = SimpleQueue()
+
+        def serve(lane: int) -> None:
+            for batch in _drained(waiting):
+                for job in _drained(batch):
+                    done.put((job, self._attempt(lane, work, job)))
+
+        self._threads = [
+            Thread(target=serve, args=[lane], daemon=True) for lane in range(len(self))
+        ]
+        try:
+            for thread in self._threads:
+                thread.start()
+            for _ in range(count):
+                yield done.get()
+        finally:
+            self._stop()
+
+    def _attempt(
+        self, lane: int, work: Callable[[connection, Job], Result], job: Job
+    ) -> Result | LanternError:
+        try:
+            if self._connections[lane].closed:
+                self._connections[lane] = self._open()
+            return work(self._connections[lane], job)
+        except psycopg2.Error as error:
+            return server_error(error)
+        except LanternError as error:
+            return error
+        except Exception as fault:  # A fault of ours must not cost the other statements.
+            detail = f"{type(fault).__name__}: {fault}"
+            return LanternError("internal error", sqlstate="XX000", detail=detail)
+
+    def _stop(self) -> None:
+        for queue in self._queues:
+            queue.clear()
+        for lane, thread in enumerate(self._threads):
+            while thread.is_alive():  # A request that comes between two commands is lost.
+                thread.join(_CANCEL_AGAIN_SECONDS)
+                if thread.is_alive():
+                    with suppress(psycopg2.Error):
+                        self._connections[lane].cancel()
+
+    def _open(self) -> connection:
+        opened: connection = psycopg2.connect(**self._parameters)
+        opened.autocommit = True
+        return opened
+
+
+def _drained(queue: deque[Job]) -> Iterator[Job]:
+    with suppress(IndexError):  # Testing first would race with the other threads.
+        while True:
+            yield queue.popleft()

@@ -1,0 +1,72 @@
+"""One statement at a time, under its file's settings, in a transaction that is rolled back."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import psycopg2
+from msgspec.structs import replace
+from psycopg2.extensions import connection, cursor
+
+from lantern import readers
+from lantern.errors import LanternError
+from lantern.plan.tree import Plan
+from lantern.statement import explain_in, rolled_back, server_error
+from lantern.workload.script import Statement
+
+OnError = Callable[[Statement, LanternError], None]
+
+# These are about the client or its transactions, which are ours.
+_NOT_SETTINGS = {"transaction", "characteristics", "constraints", "client_encoding", "names"}
+_ENDS_TRANSACTION = {"commit", "rollback", "end", "abort"}
+
+
+def explain(
+    database: connection, statement: Statement, options: str, timeout: float | None = None
+) -> list[Plan]:
+    """Rules can make several plans of a statement, or none. `timeout` is in milliseconds."""
+    with rolled_back(database) as session:
+        _apply(session, statement.settings)
+        if timeout is not None:
+            session.execute("SET statement_timeout = %s", [max(1, round(timeout))])
+        explained = explain_in(session, options, statement.text)
+    plans = readers.read(explained) if '"Plan":' in explained else []
+    for plan in plans:
+        plan.query_text = statement.text
+    return plans
+
+
+def with_settings(
+    database: connection, statements: Iterable[Statement], on_error: OnError
+) -> Iterator[Statement]:
+    """The statements other than SET and RESET, each with those that hold where it stands."""
+    settings: dict[str, Statement] = {}
+    for statement in statements:
+        if _is_setting(statement):
+            try:
+                settings = _changed(database, settings, statement)
+            except psycopg2.Error as error:
+                on_error(statement, server_error(error))
+            continue
+        if statement.keyword in _ENDS_TRANSACTION and "to" not in statement.words:
+            settings = {key: it for key, it in settings.items() if it.words[1:2] != ("local",)}
+        yield replace(statement, settings=tuple(it.text for it in settings.values()))
+
+
+def _is_setting(statement: Statement) -> bool:
+    return statement.keyword in ("set", "reset") and _NOT_SETTINGS.isdisjoint(statement.words[1:3])
+
+
+def _changed(
+    database: connection, settings: dict[str, Statement], setting: Statement
+) -> dict[str, Statement]:
+    """Only the latest of the same text is kept, so that a file which toggles one stays quick."""
+    changed = {text: it for text, it in settings.items() if text != setting.text}
+    changed[setting.text] = setting
+    with rolled_back(database) as session:
+        _apply(session, changed)
+    return changed
+
+
+def _apply(session: cursor, settings: Iterable[str]) -> None:
+    """Inside a DO block, the server refuses to end the transaction, whatever the text holds."""
+    if commands := "".join(session.mogrify("EXECUTE %s; ", [it]).decode() for it in settings):
+        session.execute("DO %s", [f"BEGIN {commands}END"])
