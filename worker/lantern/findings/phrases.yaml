@@ -87,7 +87,9 @@ rewrite:
   among_others: WHERE $condition$ AND ...
   same: "Compare the column itself; this selects the same rows:"
   zoned: "Compare the column itself; in the same time zone, this selects the same rows:"
-  if_time: "Compare the column itself; if it holds a date or a time, this selects the same rows:"
+  if_time: >-
+    Compare the column itself; if it holds dates or times, this selects the same rows in the same
+    time zone:
 
 filter:
   examined: Step $step$ fetched $examined$ through an index $kept$.

@@ -70,7 +70,7 @@ def _period(term: Term, column_type: str | None) -> str:
         return ""
     if value.type == _ZONED and not isinstance(term.key, Call):
         return ""
-    bounds = _bounds(_unit(term.key), value.value)
+    bounds = _bounds(_unit(term.key, value.value), value.value)
     if bounds is None:
         return ""
     start, end = bounds
@@ -79,7 +79,7 @@ def _period(term: Term, column_type: str | None) -> str:
     return " AND ".join(f"{term.column} {op} '{day}'" for op, day in tests.get(test.operator, ()))
 
 
-def _unit(key: Expression) -> str:
+def _unit(key: Expression, value: str) -> str:
     """The period whose start the expression gives for a time."""
     match key:
         case Cast(Column(), "date") | Call("date", [Column()]):
@@ -87,7 +87,7 @@ def _unit(key: Expression) -> str:
         case Call("date_trunc", [Literal() as unit, operand]) if _is_time(operand):
             return unit.value.lower()
         case Call("to_char", [operand, Literal() as form]) if _is_time(operand):
-            return _FORMATS.get(form.value, "")
+            return _FORMATS.get(form.value, "") if len(value) == len(form.value) else ""
         case Call("date_part", [Literal("'year'"), operand]) if _is_time(operand):
             return "year"
         case Call("EXTRACT", [Phrase([Column("", "year"), "FROM", Column()])]):
@@ -97,7 +97,7 @@ def _unit(key: Expression) -> str:
 
 def _is_time(operand: Expression) -> bool:
     """A date is cast to a timestamp on its way into these functions."""
-    if isinstance(operand, Cast) and operand.type == _ZONED:
+    if isinstance(operand, Cast) and operand.type in _TIMES[1:]:
         operand = operand.operand
     return isinstance(operand, Column)
 

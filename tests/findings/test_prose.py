@@ -1,0 +1,112 @@
+"""How findings read, and what the options leave out."""
+
+import pytest
+
+from lantern import saved
+from lantern.report import Options
+
+EVENTS = """
+    CREATE TABLE events (at timestamp NOT NULL, kind int) PARTITION BY RANGE (at);
+    DO $$ BEGIN FOR i IN 1..20 LOOP
+      EXECUTE format('CREATE TABLE events_%s PARTITION OF events FOR VALUES FROM (%L) TO (%L)',
+                     i, date '2024-02-29' + i, date '2024-03-01' + i);
+    END LOOP; END $$;
+    INSERT INTO events SELECT timestamp '2024-03-01' + g * interval '1 minute', g % 7
+      FROM generate_series(0, 28799) g;
+    ANALYZE events"""
+ONE_DAY = "SELECT count(*) FROM events WHERE at::date = '2024-03-15'"
+
+OVERESTIMATE = """
+Sort  (cost=100.00..110.00 rows=15000 width=4) (actual time=9.400..9.500 rows=1500 loops=1)
+  Sort Key: a
+  Sort Method: quicksort  Memory: 90kB
+  ->  Seq Scan on t  (cost=0.00..90.00 rows=15000 width=4) (actual time=0.0..8.9 rows=1500 loops=1)
+        Filter: (a < b)
+        Rows Removed by Filter: 13500
+Planning Time: 0.100 ms
+Execution Time: 9.600 ms"""
+
+
+def test_one_finding_on_the_parent_with_its_rewrite(session):
+    session.execute(EVENTS)
+    lines = session.explain("ANALYZE, TIMING off, NARRATE rule", ONE_DAY)
+    assert lines[lines.index("What is wrong") :] == [
+        "What is wrong",
+        "19 of the 20 partitions had nothing to give. events is partitioned by at, but the"
+        " condition is on",
+        "at::date, and the cast stops PostgreSQL from ruling partitions out.",
+        "",
+        "What to do",
+        "Compare the column itself; this selects the same rows:",
+        "  WHERE at >= '2024-03-15' AND at < '2024-03-16'",
+    ]
+    assert "AND at < '2024-03-16' AND ..." in session.narrate(f"{ONE_DAY} AND kind = 1", "ANALYZE")
+
+
+def test_advice_off_gives_neither_findings_nor_a_verdict(session):
+    session.execute(EVENTS)
+    assert "What is wrong" not in session.narrate(ONE_DAY, "ANALYZE, ADVICE off")
+    assert "fixing" not in session.narrate("SELECT 1", "ANALYZE, ADVICE off")
+    assert "fixing" not in session.narrate("SELECT 1")
+    assert "Nothing worth fixing." in session.narrate("SELECT 1", "ANALYZE, TIMING off")
+
+
+def test_a_scan_that_no_index_would_help_is_not_called_fine(session):
+    session.execute("CREATE TABLE t AS SELECT g AS a, g AS b FROM generate_series(1, 30000) g")
+    told = session.narrate("SELECT * FROM t WHERE a < b", "ANALYZE, TIMING off")
+    assert "What is wrong" not in told
+    assert "fixing" not in told
+
+
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        (Options(), "Nothing spilled to disk, and the steps after it took only 0.6 ms."),
+        (Options(timing=False), "Nothing spilled to disk."),
+    ],
+)
+def test_a_harmless_wrong_estimate_is_noted_once(options, ending):
+    (report,) = saved.narrate(OVERESTIMATE, options)
+    start = "Note: the planner expected 15,000 rows from step 1, 10 times too many."
+    assert report.notes == (f"{start} {ending}",)
+    assert report.summary.endswith("Nothing worth fixing.")
+
+
+def test_no_estimate_is_noted_without_costs_or_after_an_early_stop(session):
+    assert saved.narrate(OVERESTIMATE, Options(costs=False))[0].notes == ()
+    session.execute("CREATE TABLE t AS SELECT generate_series(1, 30000) AS a; ANALYZE t")
+    assert "Note" not in session.narrate("SELECT * FROM t LIMIT 5", "ANALYZE")
+
+
+def test_two_spills_get_one_value_of_work_mem(session):
+    session.execute("""
+        CREATE TABLE t AS SELECT g AS a, g * 31 % 10007 AS b FROM generate_series(1, 60000) g;
+        ANALYZE t; SET work_mem = '64kB'""")
+    query = "SELECT rank() OVER (ORDER BY b), rank() OVER (ORDER BY -a) FROM t"
+    explained = session.explain_json("ANALYZE, TIMING off, NARRATE rule", query)
+    first, second = explained["Lantern"]["Findings"]
+    assert first["Fix"] == second["Fix"] != []
+
+
+def scan(buffers, planning, execution):
+    return f"""
+Seq Scan on t  (cost=0.00..90.00 rows=10 width=4) (actual time=0.1..{execution} rows=10 loops=1)
+  {buffers}
+Planning Time: {planning} ms
+Execution Time: {execution} ms"""
+
+
+@pytest.mark.parametrize(
+    ("plan", "codes"),
+    [
+        (scan("I/O Timings: shared read=900.0", 1, 1000), ["disk_wait"]),
+        (scan("I/O Timings: read=900.0", 1, 1000), ["disk_wait"]),
+        (scan("I/O Timings: shared read=200.0", 1, 1000), []),
+        (scan("Buffers: shared hit=1", 900, 2), ["slow_planning"]),
+        (scan("Buffers: shared hit=1", 40, 2), []),
+        (scan("Buffers: shared hit=1", 900, 5000), []),
+    ],
+)
+def test_time_lost_to_the_disk_or_the_planner(plan, codes):
+    assert [finding.code for finding in saved.narrate(plan)[0].findings] == codes
+    assert saved.narrate(plan, Options(timing=False))[0].findings == ()
