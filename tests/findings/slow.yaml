@@ -79,7 +79,7 @@
   table: transfers
   fix: ["CREATE INDEX CONCURRENTLY ON public.transfers (receiver)"]
 
-- id: delete_in_a_cte_with_a_second_key
+- id: delete_in_a_cte_past_a_partial_index
   setup: |-
     CREATE TABLE tokens AS SELECT g % 5000 AS owner, g AS serial FROM generate_series(1, 40000) g;
     CREATE INDEX ON tokens (serial) WHERE owner = 1;
@@ -244,12 +244,11 @@
   setup: |-
     CREATE TABLE tasks WITH (autovacuum_enabled = off) AS
       SELECT g AS id, 'done' AS state, g % 2 AS lane FROM generate_series(1, 4000) g;
-    CREATE TABLE owners AS SELECT g AS task_id FROM generate_series(1, 400) g;
-    ANALYZE tasks, owners;
+    ANALYZE tasks;
     UPDATE tasks SET state = 'retry' WHERE id <= 1000;
   query: |-
     WITH t AS MATERIALIZED (SELECT * FROM tasks WHERE state = 'retry' AND lane = 1)
-    SELECT * FROM t WHERE NOT EXISTS (SELECT FROM owners o WHERE o.task_id = t.id)
+    SELECT * FROM t WHERE NOT EXISTS (SELECT FROM t next WHERE next.id = t.id + 2)
   cause: stale_statistics
   table: tasks
   saved: correlated_columns
@@ -501,7 +500,7 @@
   cause: slow_trigger
   table: Stars
   fix: ['CREATE INDEX CONCURRENTLY ON public."Stars" (org, "Repo")']
-  saved: any
+  saved: null
 
 - id: trigger_that_waits
   setup: |-
@@ -569,7 +568,7 @@
   table: rows
   saved: index_filter
 
-- id: not_in_a_sorted_list_of_two_columns
+- id: not_in_on_two_columns
   setup: |-
     CREATE TABLE seats (hall int NOT NULL, n int NOT NULL);
     CREATE TABLE sold (LIKE seats);
@@ -594,4 +593,21 @@
   query: SELECT * FROM parcels WHERE code = 77
   cause: no_partition_pruning
   table: parcels
+  saved: null
+
+- id: key_into_a_partitioned_table
+  setup: |-
+    CREATE TABLE runs (id int PRIMARY KEY) PARTITION BY HASH (id);
+    DO $$ BEGIN FOR i IN 0..15 LOOP
+      EXECUTE format('CREATE TABLE r%s PARTITION OF runs FOR VALUES WITH (MODULUS 16, REMAINDER %s)', i, i);
+    END LOOP; END $$;
+    INSERT INTO runs SELECT generate_series(1, 200);
+    CREATE TABLE laps AS SELECT g % 100 + 1 AS run_id FROM generate_series(1, 10000) g;
+    ALTER TABLE laps ADD FOREIGN KEY (run_id) REFERENCES runs;
+    ANALYZE runs, laps;
+  query: DELETE FROM runs WHERE id > 150
+  cause: slow_trigger
+  table: laps
+  says: was checked 50 times
+  planned: slow_trigger
   saved: null

@@ -39,11 +39,9 @@ def pasted(session, case):
 
 @cases("slow.yaml")
 def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
-    if case["cause"] == "jit_overhead" and not session.value("SELECT pg_jit_available()"):
-        session.execute("SET jit = on")
-        if not session.value("SELECT pg_jit_available()"):
-            pytest.skip("this server was built without JIT")
     session.execute(case["setup"])
+    if case["cause"] == "jit_overhead" and not session.value("SELECT pg_jit_available()"):
+        pytest.skip("this server was built without JIT")
 
     first, *_ = findings(session, case)
     assert first["Code"] == case["cause"]
@@ -55,8 +53,7 @@ def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
     assert (remote.code, remote.relation) == (first["Code"], first["Relation"])
 
     from_text = pasted(session, case)
-    expected = case.get("saved", case["cause"])
-    assert expected == "any" or (from_text[0].code if from_text else None) == expected
+    assert (from_text[0].code if from_text else None) == case.get("saved", case["cause"])
     assert not any("No index on" in finding.text for finding in from_text)
 
     if "planned" in case:

@@ -9,7 +9,6 @@ from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.checks import CHECKS_BY_TYPE, PLAN_CHECKS, SUBPLAN
 from lantern.findings.overheads import compiling_time
 from lantern.findings.reassurance import reassure
-from lantern.findings.stakes import WORTH_TELLING
 from lantern.narration.telling import Telling
 from lantern.plan.tree import Node
 from lantern.report import Finding, Report
@@ -31,11 +30,10 @@ def advise(report: Report, telling: Telling, catalog: Catalog | None) -> None:
 
 
 def _verdicts(case: Case) -> list[Suspect | Doubt]:
-    least = case.stakes.total * WORTH_TELLING
     verdicts: list[Suspect | Doubt] = []
     explained: set[Node] = set()
     for verdict in _checked(case, explained):
-        if verdict is None or verdict.stake < least:
+        if verdict is None or verdict.stake < case.stakes.least:
             continue
         if isinstance(verdict, Suspect):
             nodes = {part for it in verdict.explains for part in it.members or (it,)}
@@ -73,7 +71,7 @@ def _heavy(case: Case) -> list[Node]:
             folded += node.inputs
         parts = {member for node in folded for member in node.members}
         nodes = [node for node in nodes if node not in parts]
-        nodes += [node for node in folded if stakes.whole(node) >= stakes.total * WORTH_TELLING]
+        nodes += [node for node in folded if stakes.whole(node) >= stakes.least]
     return nodes
 
 

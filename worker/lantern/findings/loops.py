@@ -1,6 +1,7 @@
 """nested_loop_blowup and cross_join: every row of one input meets every row of the other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from lantern.findings.case import Case, Suspect, Verdict
 from lantern.findings.estimates import WRONG, mistake, origin
@@ -17,6 +18,7 @@ _MANY_PAIRS = 150_000
 _REJECTED_FOR_EACH = 20
 _LARGE_PRODUCT = 100_000
 _SMALLEST_SIDE = 10  # Pairing with a handful of rows is usually meant, and costs little.
+_MOST_PRODUCTS = 4  # Each one means reading every condition in the plan.
 _PLAIN = ("CTE Scan", "Hash", "Hash Join", "Append")
 _TRUTHS = (Literal("true"), Literal("false"))
 
@@ -36,8 +38,11 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
         outer.rows or 0, examined(inner) / (inner.actual_loops or 1)
     ):
         return None
-    pairs = case.count(rejected + join.rows, join, "pair")
-    text = case.say("blowup.cause", step=case.step(join), pairs=pairs, kept=float(join.rows))
+    compared = (inner.rows or 0) if condition is join.join_filter else examined(inner)
+    pairs = case.count(compared, inner, "pair")
+    text = case.say(
+        "blowup.cause", step=case.step(join), pairs=pairs, kept=case.count(join.rows, join)
+    )
     kind = comparison(condition, outer, inner)
     reason, advice = case.say(f"blowup.{kind}"), case.say(f"blowup.{kind}_advice")
     fix: tuple[str, ...] = ()
@@ -55,22 +60,27 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
     return suspect
 
 
-def cross_joins(case: Case) -> Iterator[Verdict]:
+def cross_joins(case: Case) -> Iterable[Verdict]:
     """The product may be cheap to make and costly to use, so light joins are looked at too."""
-    for join in case.plan.nodes:
-        if join.node_type == "Nested Loop" and not join.join_filter and len(join.inputs) == 2:
-            if not join.inputs[1].index_cond and join.join_type == "Inner" and not join.filter:
-                yield _cross_join(join, case)
+    loops = [it for it in case.plan.nodes if it.node_type == "Nested Loop" and not it.join_filter]
+    if not loops:
+        return ()
+    return [_cross_join(join, case) for join in islice(filter(_is_product, loops), _MOST_PRODUCTS)]
+
+
+def _is_product(join: Node) -> bool:
+    if len(join.inputs) != 2 or join.inputs[1].index_cond or join.join_type != "Inner":
+        return False
+    if join.filter or (join.stops_early and join.rows is None):
+        return False
+    if min(map(rows_of, join.inputs)) < _SMALLEST_SIDE:
+        return False
+    return any((it.rows or rows_of(it)) >= _LARGE_PRODUCT for it in (join, *ancestors(join)))
 
 
 def _cross_join(join: Node, case: Case) -> Verdict:
     outer, inner = join.inputs
-    sizes = rows_of(outer), rows_of(inner)
-    if min(sizes) < _SMALLEST_SIDE or (join.stops_early and join.rows is None):
-        return None
     above = list(ancestors(join))
-    if max(node.rows or rows_of(node) for node in (join, *above)) < _LARGE_PRODUCT:
-        return None
     if not _stands_alone(inner) or _are_linked(outer, inner, case) or _is_series(join, case):
         return None
     names = {"step": case.step(join), "outer": _called(outer, case), "inner": _called(inner, case)}
@@ -122,4 +132,4 @@ def _called(side: Node, case: Case) -> str:
     source = source_of(side, case)
     if source.relation_name:
         return case.telling.names.short(source)
-    return case.say("input.step", number=case.telling.layout.source[source].number)
+    return case.say("input.step", number=case.step(source))

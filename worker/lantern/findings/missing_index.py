@@ -9,7 +9,7 @@ from lantern.findings.rewrites import rewrite
 from lantern.findings.shapes import consumer_of, ordering
 from lantern.findings.spelling import spell
 from lantern.findings.stakes import error_of
-from lantern.findings.terms import EQUAL, RANGE, Reading, Term
+from lantern.findings.terms import EQUAL, LIST, RANGE, Reading, Term
 from lantern.findings.waste import FEW, Waste
 from lantern.plan.expression import Column, Operation
 
@@ -113,7 +113,7 @@ def _absence(terms: list[Term], indexer: Indexer, together: bool) -> str:
     key = "missing.none"
     if together:
         key = "missing.together"
-    elif terms[0].kind not in (EQUAL, RANGE) and not any(map(indexer.leading, terms)):
+    elif terms[0].kind not in (EQUAL, LIST, RANGE) and not any(map(indexer.leading, terms)):
         key = "missing.no_kind"
     elif any(map(indexer.leading, terms)):
         key = "missing.partial"

@@ -44,7 +44,7 @@ missing:
   partial: No index that covers all of $table$ starts with $keys$.
   unused: No index was used for $keys$.
   wrapped: The condition is on $key$, which an index on $column$ could not serve as it stands.
-  invalid: The index $index$ would serve, but it is marked invalid, as a failed build leaves it.
+  invalid: The index $index$ would serve, but it is not valid, because its build failed or is unfinished.
   rebuild: >-
     This builds the index again without blocking writes. If it is a unique index, any duplicates
     must be removed first. It has not been tested.
@@ -58,7 +58,7 @@ index:
   look_first: A saved plan does not list the table's indexes, so check first that there is none like it.
   no_target: An index on $keys$ could help, but this plan does not show a table to put it on.
   also_sorts: >-
-    The index finds the rows by $finders$, and its $sorters$ makes the sort in step $step$
+    The rows are found by $finders$; adding $sorters$ also makes the sort in step $step$
     unnecessary.
   equalities_first: The equalities come first, so that the range is one stretch of the index.
   either: An OR can use indexes only when each of its sides has one.
@@ -113,7 +113,7 @@ stale:
   values: "The statistics of $table$ are out of date: they do not match the values that it holds now."
   wrong_index: >-
     The planner chose that index over another because the statistics of $table$ are out of date, and
-    have far fewer such rows.
+    show far fewer such rows.
   grown: $table$ has grown since it was last analyzed or vacuumed.
   unbuilt: The statistics object on these columns of $table$ is still empty, until ANALYZE runs.
   maybe: The statistics of $table$ may be out of date.
@@ -141,11 +141,11 @@ learned:
     estimate costs any time.
 
 spill:
-  sort: The sort in step $step$ did not fit in work_mem, and wrote $size$ to disk.
+  sort: The sort in step $step$ did not fit in work_mem, and used $size$ of disk.
   join: >-
     The hash table in step $step$ did not fit in work_mem, so the join was split into $batches$
     batches, with all but one written to disk and read back.
-  groups: The groups in step $step$ did not fit in work_mem, and $size$ went to disk.
+  groups: The groups in step $step$ did not fit in work_mem, and used $size$ of disk.
 
 lossy: >-
   The bitmap in step $step$ outgrew work_mem and kept only page numbers, so whole pages had to be
@@ -189,7 +189,7 @@ bloat:
     that an open transaction can still see.
 
 blowup:
-  cause: The nested loop in step $step$ compared $pairs$ of rows to keep $kept$.
+  cause: The nested loop in step $step$ compared $pairs$ of rows to give $kept$.
   either: With an OR in the join condition, a hash or merge join is not possible.
   either_advice: >-
     Write one join for each side of the OR and combine them with UNION. Select each row's key too, or
@@ -256,8 +256,8 @@ offset:
 top:
   measured: Step $step$ went through $rows$ to find the first $kept$ in order.
   planned: Step $step$ goes through all the rows to find the first few in order.
-  none: No index on $table$ gives the order by $keys$ for these rows.
-  unused: No index was used for the order by $keys$.
+  none: No index on $table$ gives them in the order of $keys$ that the query wants.
+  unused: No index was used to order them by $keys$.
   advice: With the rows in order already, the query can stop at the last one that it needs.
 
 pruning:
@@ -287,11 +287,11 @@ pruning:
 
 trigger:
   checked: >-
-    The foreign key $name$ was checked $checks$$took$. No index on $table$ starts with $columns$, so
-    each check searches the whole table.
+    The foreign key $name$ was checked $checks$$took$. There is no index to find rows of $table$ by
+    $columns$, so each check searches the whole table.
   planned: >-
-    Each deleted row must be looked for in $table$, for the foreign key $name$. No index on $table$
-    starts with $columns$, so each check searches the whole table.
+    Each deleted row must be looked for in $table$, for the foreign key $name$. There is no index
+    to find its rows by $columns$, so each check searches the whole table.
   slow_key: The foreign key $name$ was checked $checks$$took$.
   look_for_index: >-
     See whether the referencing table has an index on the key's columns. PostgreSQL does not make one

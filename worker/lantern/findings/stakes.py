@@ -19,6 +19,9 @@ class Stakes:
         if not self.timed:
             self._guesses = _by_rows(plan) if plan.analyzed else _by_costs(plan.root)
         self.total = self.whole(plan.root) + ((plan.other_time or 0) if self.timed else 0)
+        # A busy machine is slow to start workers, and that wait must not hide a finding.
+        gathers = [node for node in plan.nodes if node.workers_launched] if self.timed else ()
+        self.least = WORTH_TELLING * (self.total - sum(map(self.own, gathers)))
 
     def whole(self, node: Node) -> float:
         """With everything below the node."""
@@ -39,7 +42,7 @@ class Stakes:
 
     def heavy(self, nodes: list[Node]) -> list[Node]:
         """The only nodes that are worth a closer look."""
-        least = self.total * WORTH_TELLING
+        least = self.least
         if self.timed:
             return [node for node in nodes if (node.time or 0) >= least]
         return [node for node, guess in self._guesses.items() if guess >= least]

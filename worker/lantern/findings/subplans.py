@@ -127,9 +127,9 @@ def repeated_subplan(top: Node, case: Case) -> Verdict:
     )
     advice = case.say("subplan.list" if _is_list(top) else "subplan.advice")
     relation = case.relation(main_scan(top, case))
-    return Suspect(
-        "repeated_subplan", _stake(top, case), text, advice, (), "", relation, top, explains=nodes
-    )
+    suspect = Suspect("repeated_subplan", _stake(top, case), text, advice, node=top.parent)
+    suspect.relation, suspect.explains = relation, nodes
+    return suspect
 
 
 def _stake(top: Node, case: Case) -> float:
