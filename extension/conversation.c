@@ -23,6 +23,9 @@
 /* One for a stale socket, and no more than a request that kills the worker deserves. */
 #define MAX_SENDS 3
 
+/* Between two signs of life from a worker that has said it has long work to do. */
+#define WORKING_PATIENCE_MS 60000
+
 typedef struct Conversation
 {
 	Message		request;
@@ -44,6 +47,12 @@ answer_warning(const char *argument, int encoding)
 	return "";
 }
 
+static const char *
+answer_nothing(const char *argument, int encoding)
+{
+	return "";
+}
+
 /*
  * What the worker may ask for. It passes on what any role sent it, so an answer
  * must hold nothing that the caller could not read. Answers are in UTF-8.
@@ -52,21 +61,43 @@ static const struct
 {
 	const char *name;
 	const char *(*answer) (const char *argument, int encoding);
+	int			patience;		/* if not 0, the wait starts again, for at least so long */
 }			topics[] = {
 	{"store", answer_store},
 	{"catalog", answer_catalog},
 	{"models", answer_models},
-	{"model slice", answer_model_slice},
 	{"rows", answer_rows},
+	{"model slice", answer_model_slice, 1},
 	{"warning", answer_warning},
+	{"working", answer_nothing, WORKING_PATIENCE_MS},
+	{"columns", answer_columns, WORKING_PATIENCE_MS},
 };
 
-static const char *
-answer(const Message *question, int encoding)
+/* A large model or a long text takes as long as it takes, so long as the worker keeps up. */
+static void
+wait_again(Conversation *talk, int patience)
 {
+	TimestampTz deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(),
+													   Max(patience, lantern_timeout));
+
+	talk->deadline = Max(talk->deadline, deadline);
+}
+
+static const char *
+answer(Conversation *talk)
+{
+	const Message *question = &talk->reply;
+
 	for (int i = 0; i < lengthof(topics); i++)
 		if (question->count == 2 && strcmp(question->parts[0], topics[i].name) == 0)
-			return topics[i].answer(from_worker_encoding(question->parts[1], encoding), encoding);
+		{
+			const char *argument = from_worker_encoding(question->parts[1], talk->encoding);
+			const char *content = topics[i].answer(argument, talk->encoding);
+
+			if (topics[i].patience)
+				wait_again(talk, topics[i].patience);
+			return content;
+		}
 	ereport(ERROR,
 			(errcode(ERRCODE_PROTOCOL_VIOLATION),
 			 errmsg("the Lantern worker asked an unknown question")));
@@ -85,10 +116,7 @@ exchange(Conversation *talk)
 			return true;
 		message.kind = MESSAGE_ANSWER;
 		message.count = 1;
-		message.parts[0] = answer(&talk->reply, talk->encoding);
-		/* A large model takes as long as it takes, so long as the worker keeps up. */
-		if (strcmp(talk->reply.parts[0], "model slice") == 0)
-			talk->deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), lantern_timeout);
+		message.parts[0] = answer(talk);
 	}
 	return false;
 }
@@ -175,6 +203,12 @@ request_narration(const char *request, const char *explained)
 	return converse(MESSAGE_EXPLAIN, request, explained);
 }
 
+char *
+call_service(const char *service, const char *request)
+{
+	return converse(MESSAGE_CALL, service, request);
+}
+
 PG_FUNCTION_INFO_V1(lantern_call_worker);
 
 Datum
@@ -183,5 +217,5 @@ lantern_call_worker(PG_FUNCTION_ARGS)
 	char	   *service = text_to_cstring(PG_GETARG_TEXT_PP(0));
 	char	   *request = text_to_cstring(PG_GETARG_TEXT_PP(1));
 
-	PG_RETURN_TEXT_P(cstring_to_text(converse(MESSAGE_CALL, service, request)));
+	PG_RETURN_TEXT_P(cstring_to_text(call_service(service, request)));
 }

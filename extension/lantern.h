@@ -176,6 +176,9 @@ extern const char *answer_models(const char *argument, int encoding);
 extern const char *answer_model_slice(const char *argument, int encoding);
 extern const char *answer_rows(const char *question, int encoding);
 
+/* columns.c */
+extern const char *answer_columns(const char *argument, int encoding);
+
 /* encoding.c */
 extern int	encoding_of(const char *const *texts, int count);
 extern char *to_worker_encoding(const char *text, int encoding);
@@ -183,6 +186,7 @@ extern char *from_worker_encoding(const char *text, int encoding);
 
 /* conversation.c */
 extern char *request_narration(const char *request, const char *explained);
+extern char *call_service(const char *service, const char *request);
 
 /* transport.c */
 typedef struct Message

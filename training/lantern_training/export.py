@@ -3,6 +3,8 @@
 import warnings
 from io import BytesIO
 
+import numpy as np
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -33,3 +35,16 @@ def to_onnx(
             dynamo=False,
         )
     return graph.getvalue()
+
+
+def in_half_precision(graph: bytes) -> bytes:
+    """Half the size: matrices are stored in 16 bits, and widened again when the graph is loaded."""
+    model = onnx.load_from_string(graph)
+    for weights in model.graph.initializer:
+        if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) > 1:
+            name, halved = weights.name, onnx.numpy_helper.to_array(weights).astype(np.float16)
+            weights.CopyFrom(onnx.numpy_helper.from_array(halved, f"{name}.half"))
+            widen = onnx.helper.make_node("Cast", [weights.name], [name], to=onnx.TensorProto.FLOAT)
+            model.graph.node.insert(0, widen)
+    content: bytes = model.SerializeToString()
+    return content

@@ -81,9 +81,8 @@ def fit(
                 best = deepcopy(model.state_dict())
             history.training.append(trained)
             history.validation.append(validated)
-            CONSOLE.print(
-                f"epoch {len(history.training)}: loss {trained:.4f}, validation {validated:.4f}"
-            )
+            checked = f", validation {validated:.4f}" if validation else ""
+            CONSOLE.print(f"epoch {len(history.training)}: loss {trained:.4f}{checked}")
     if best is None:
         raise LanternError("the training diverged", hint="Lower the learning rate.")
     model.load_state_dict(best)

@@ -19,6 +19,7 @@ COMMANDS = (
     "doctor",
     "learn",
     "train",
+    "hybrid",
     "models",
 )
 

@@ -29,6 +29,7 @@ NUMBER_TYPES: Final = frozenset(
 MOST_ITEMS: Final = 12
 SOME_WINDOW: Final = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
 _LONGEST_LITERAL: Final = 400
+_EXTRACTED: Final = '"extracted from '  # As hybrid/stage.py names the column of an extraction.
 
 # The casts that the parser adds unasked to make an operator's operands alike.
 _IMPLICIT_CASTS: Final = frozenset(
@@ -166,6 +167,8 @@ class Quoter:
         return self.sql(resolved), _TIGHT if isinstance(resolved, Call) else _LOOSE
 
     def _operation(self, operation: Operation) -> tuple[str, int]:
+        if operation.operator == "->>" and (attribute := self._extracted(operation)):
+            return attribute, _TIGHT
         binding = _BINDING.get(operation.operator, _OTHER)
         arithmetic = binding >= _SUM
         left = self.sql(operation.left, binding if arithmetic else _tighter(binding))
@@ -179,6 +182,15 @@ class Quoter:
                 _COMPARISON,
             )
         return f"{left} {operator} {self.sql(operation.right, _tighter(binding))}", binding
+
+    def _extracted(self, operation: Operation) -> str:
+        """An attribute of a hybrid query, by the name that the query gave it."""
+        found, key = operation.left, operation.right
+        if isinstance(found, Column) and isinstance(key, Literal):
+            if found.name.startswith(_EXTRACTED):
+                alias = found.name[len(_EXTRACTED) : -1].replace('""', '"')
+                return f"{self.names.quote(alias)}.{self.names.quote(key.value)}"
+        return ""
 
     def _phrase(self, phrase: Phrase) -> str:
         words: list[str] = []

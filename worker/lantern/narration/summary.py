@@ -3,7 +3,7 @@
 from typing import Final
 
 from lantern.narration.headings import times
-from lantern.narration.operators import joins
+from lantern.narration.operators import hybrid, joins
 from lantern.narration.telling import Telling
 from lantern.plan.operators import JOINS, operator_of
 from lantern.plan.tree import Trigger
@@ -112,6 +112,8 @@ def _gist(step: Step, telling: Telling) -> str:
     if node.node_type in ("Result", "ProjectSet"):
         return telling.phrases["summary.computing"]
     busiest = max(step.nodes, key=lambda member: member.own_time or 0.0)
+    if calls := hybrid.extractions(busiest):
+        return say("summary.operator", operator=telling.phrases[hybrid.title_key(calls)])
     return say("summary.operator", operator=telling.wording.title(operator_of(busiest)))
 
 

@@ -50,6 +50,10 @@ class Backend:
     def row_models(self) -> RowModels:
         return RowModels(self.models, Questions(lambda question: self.ask("rows", question)))
 
+    def keep_waiting(self) -> None:
+        """Lift lantern.timeout for a minute. Raises Disconnected if the caller has cancelled."""
+        self.ask("working")
+
     def ask(self, topic: str, argument: bytes = b"") -> bytes:
         """Wait for the backend's answer on one of the topics in extension/conversation.c."""
         self.channel.send(QUESTION, topic.encode(), argument)

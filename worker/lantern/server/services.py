@@ -17,6 +17,8 @@ Service = Callable[[Backend, bytes], object]
 
 # By name, so that a service's libraries are loaded only when it is first used.
 SERVICES = {
+    "extract": "lantern.server.hybrid:extract",
+    "hybrid": "lantern.server.hybrid:hybrid",
     "narrate": "lantern.server.narrate:narrate",
     "pool": "lantern.server.pool:pool",
     "rows": "lantern.server.rows:rows",

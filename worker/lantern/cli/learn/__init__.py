@@ -4,7 +4,7 @@ import click
 
 from lantern.cli.lazy import LazyGroup
 
-COMMANDS: tuple[str, ...] = ("rows", "runtime")
+COMMANDS: tuple[str, ...] = ("rows", "runtime", "text")
 
 
 @click.group(cls=LazyGroup, package=__name__, names=COMMANDS)

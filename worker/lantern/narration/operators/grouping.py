@@ -3,6 +3,7 @@
 import re
 from typing import Final
 
+from lantern.narration.operators import hybrid
 from lantern.narration.operators.ordering import is_sorted_for
 from lantern.narration.quoting import SOME_WINDOW
 from lantern.narration.sentence import Sentence
@@ -61,6 +62,9 @@ def groups(node: Node, s: Sentence) -> None:
 
 
 def window(node: Node, s: Sentence) -> None:
+    if calls := hybrid.extractions(node):
+        hybrid.tell(node, calls, s)
+        return
     slots = s.sole_input(node)
     if outputs := [output for output in computed(node) if " OVER " in output]:
         slots["values"] = values(outputs, s)

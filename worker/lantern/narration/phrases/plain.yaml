@@ -201,6 +201,13 @@ window:
   stop: ", keeping only the rows where $cond$"
   pause: ", but only while $cond$"
 
+hybrid:
+  extract: for $each$, extract $readings$
+  reading: $attributes$ from $document$ with the text model $model$
+  any_document: $attributes$ from its document, if it has one, with the text model $model$
+  join: hybrid join
+  union: hybrid union
+
 sort:
   key: $key$ ($how$)
   then: $first$, then $rest$

@@ -1,0 +1,1 @@
+"""Teaching a pretrained encoder to find a row's masked cells in a text."""

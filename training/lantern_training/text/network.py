@@ -1,0 +1,73 @@
+"""The encoder, with a head that tags each token of the text for each masked cell."""
+
+import inspect
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers.utils import logging
+
+from lantern.errors import LanternError
+from lantern.models.text.record import Marks
+from lantern.models.text.spans import OUTSIDE
+
+_HEAD_WIDTH = 128
+_MOST_POSITIONS = 512
+_HINT = "Give the Hugging Face name, or the folder, of an encoder like BERT."
+
+
+class Tagger(nn.Module):
+    def __init__(self, encoder: PreTrainedModel) -> None:
+        super().__init__()
+        self.encoder = encoder
+        # Words that no example has must stay comparable with those that do.
+        encoder.get_input_embeddings().requires_grad_(False)
+        takes_segments = "token_type_ids" in inspect.signature(encoder.forward).parameters
+        self._has_segments = takes_segments and getattr(encoder.config, "type_vocab_size", 0) > 1
+        width = encoder.config.hidden_size
+        self.token = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Dropout(0.1))
+        self.key = nn.Linear(width, 3 * _HEAD_WIDTH)
+        self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, _HEAD_WIDTH))
+        self.prior = nn.Linear(width, 3)
+        with torch.no_grad():
+            self.prior.bias[OUTSIDE] = 3.0
+
+    @property
+    def positions(self) -> int:
+        """RoBERTa counts two that it cannot use."""
+        return min(int(self.encoder.config.max_position_embeddings), _MOST_POSITIONS) - 2
+
+    def forward(self, ids: Tensor, present: Tensor, in_row: Tensor, cells: Tensor) -> Tensor:
+        """Scores by pair, masked cell, position and tag."""
+        segments = {"token_type_ids": in_row} if self._has_segments else {}
+        # As a bias with all four axes, which the library uses as it is and so traces well.
+        hidden = (1.0 - present[:, None, None, :].float()) * -1e4
+        states = self.encoder(input_ids=ids, attention_mask=hidden, **segments).last_hidden_state
+        tokens = self.token(states)
+        keys = self.key(tokens).reshape(ids.shape[0], -1, _HEAD_WIDTH)
+        matches = self.query(cells @ states) @ keys.transpose(1, 2)
+        by_tag = matches.reshape(ids.shape[0], cells.shape[1], -1, 3)
+        scores: Tensor = by_tag + self.prior(tokens)[:, None]
+        return scores
+
+
+def load(source: str) -> tuple[Tagger, Tokenizer, Marks]:
+    """No code of the encoder's publisher is run."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    if source.startswith((".", "/")) and not Path(source).is_dir():
+        raise LanternError(f'there is no folder "{source}"', hint=_HINT)
+    try:
+        words = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+        encoder = AutoModel.from_pretrained(
+            source, trust_remote_code=False, attn_implementation="eager", dtype=torch.float32
+        )
+    except (OSError, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise LanternError(f'could not load encoder "{source}"', detail=cause, hint=_HINT) from None
+    marks = words.cls_token_id, words.sep_token_id, words.mask_token_id, words.pad_token_id
+    if None in marks or not words.is_fast or encoder.config.is_encoder_decoder:
+        raise LanternError(f'"{source}" is not an encoder with a mask token', hint=_HINT)
+    return Tagger(encoder), words.backend_tokenizer, Marks(*marks)

@@ -1,0 +1,47 @@
+"""How well a model fills the cells of examples that it did not learn from."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lantern.models.text.extractor import Answer, Extractor
+from lantern_training.text.examples import Example, comparable
+
+
+class Score(NamedTuple):
+    """Counts of values. One is right if it equals a label, whatever their letter case."""
+
+    right: int = 0
+    given: int = 0
+    wanted: int = 0
+
+    @property
+    def f1(self) -> float | None:
+        return 2 * self.right / (self.given + self.wanted) if self.given + self.wanted else None
+
+
+def total(scores: Iterable[Score]) -> Score:
+    return Score(*map(sum, zip(*scores, strict=True)))
+
+
+def score(extractor: Extractor, examples: Sequence[Example]) -> dict[str, Score]:
+    """By attribute. A cell whose label is not in its text is left out."""
+    record = extractor.record
+    answers = extractor.extract([(it.text, _known(it, record.context)) for it in examples])
+    return {
+        column: total(
+            _of_cell(answer[column], example.cells[column])
+            for example, answer in zip(examples, answers, strict=True)
+            if not example.absent(column)
+        )
+        for column in record.attributes
+    }
+
+
+def _known(example: Example, context: Sequence[str]) -> dict[str, str]:
+    return {column: example.written(column) for column in context if example.cells[column]}
+
+
+def _of_cell(answer: Answer, labels: Sequence[str]) -> Score:
+    given = set(map(comparable, [answer] if isinstance(answer, str) else answer or []))
+    wanted = set(map(comparable, labels))
+    return Score(len(given & wanted), len(given), len(wanted))

@@ -1,0 +1,78 @@
+"""`lantern hybrid`: run a query that has HYBRID JOIN or HYBRID UNION."""
+
+import csv
+import sys
+from collections.abc import Sequence
+
+import click
+from psycopg2.extensions import connection, new_type, register_type, set_wait_callback, string_types
+from psycopg2.extras import wait_select
+
+from lantern.cli.connection import Server, connection_options
+from lantern.cli.printing import format_option, is_terminal
+from lantern.models.database import require_store
+from lantern.render.controls import visible
+from lantern.render.wrapping import columns
+
+Row = Sequence[str | None]
+
+model_option = click.option("--model", help="The text model, if not named after the documents.")
+text_option = click.option("--text", "text_column", metavar="COLUMN", help="Where they are.")
+
+
+@click.command()
+@click.argument("query")
+@model_option
+@text_option
+@format_option(("text", "csv", "json", "sql"))
+@connection_options
+def hybrid(
+    query: str, model: str | None, text_column: str | None, form: str, server: Server
+) -> None:
+    """Query texts as if they were tables.
+
+    QUERY is a SELECT with HYBRID JOIN or HYBRID UNION, or - for standard input. The format json
+    prints an object to a line; sql prints the query as ordinary SQL, and does not run it.
+    """
+    query = sys.stdin.read() if query == "-" else query
+    set_wait_callback(wait_select)  # Ctrl-C cancels the query.
+    with server.connect() as opened, opened.cursor() as result:
+        sql = as_ordinary_sql(opened, query, model, text_column)
+        if form == "sql":
+            click.echo(_safe(sql))
+        elif form == "json":
+            result.execute("SELECT lantern.hybrid(%s)::text", (sql,))
+            for (line,) in result:
+                click.echo(_safe(line))
+        else:
+            register_type(new_type(tuple(string_types), "AS_WRITTEN", lambda text, _: text), result)
+            result.execute(sql)
+            header = [column.name for column in result.description or ()]
+            (_print_csv if form == "csv" else _print_table)(header, list(result))
+
+
+def as_ordinary_sql(opened: connection, query: str, model: str | None, column: str | None) -> str:
+    require_store(opened)
+    with opened.cursor() as result:
+        result.execute("SELECT lantern.hybrid_sql(%s, %s, %s)", (query, model, column))
+        return str(result.fetchall()[0][0])
+
+
+def _print_csv(header: Row, rows: list[Row]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerows([_safe(value or "") for value in row] for row in (header, *rows))
+
+
+def _print_table(header: Row, rows: list[Row]) -> None:
+    cells = [[" ".join(visible(value or "").split()) for value in row] for row in (header, *rows)]
+    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        padded = (it + " " * (width - columns(it)) for it, width in zip(row, widths, strict=True))
+        click.echo("  ".join(padded).rstrip())
+    click.echo(f"({len(rows)} row{'s' * (len(rows) != 1)})")
+
+
+def _safe(text: str) -> str:
+    """What goes to a file or a pipe stays as it is."""
+    return visible(text) if is_terminal() else text

@@ -1,0 +1,133 @@
+"""Running a text model."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from lantern.models.bundle import Bundle, damaged
+from lantern.models.runtime import Graph
+from lantern.models.text.pairing import Pair, Pairing, Row, Window, windows
+from lantern.models.text.record import GRAPH, KIND, TOKENIZER, Record
+from lantern.models.text.spans import best_spans
+
+Answer = str | list[str] | None
+Document = tuple[str | None, Mapping[str, str]]  # A text, and its row's known cells.
+
+_BATCH_TOKENS = 1024  # More gains nothing on a CPU, and delays a cancel.
+_MOST_THREADS = 4
+
+
+class _Reading:
+    """One document, whose scores are filled in window by window."""
+
+    def __init__(self, text: str, row: Row, pairing: Pairing) -> None:
+        self.text = text
+        self.wanted = [column for column, value in row.items() if value is None]
+        self.cells = pairing.cells(row)
+        tokens = pairing.tokens(text if self.wanted else "")
+        self.ids, self.offsets = tokens.ids, tokens.offsets
+        self.scores = np.zeros((len(self.wanted), len(self.ids), 3), np.float32)
+
+
+@dataclass
+class _Piece:
+    reading: _Reading
+    window: Window
+
+    @property
+    def pair(self) -> Pair:
+        read = self.window.read
+        return Pair(self.reading.ids[read.start : read.stop], self.reading.cells)
+
+
+class Extractor:
+    def __init__(self, bundle: Bundle) -> None:
+        self.record = bundle.record(KIND, Record)
+        self._pairing = Pairing(_tokenizer(bundle), self.record.marks, self.record.cell)
+        # Half of the cores at most: the rest are for the server and for narrations.
+        threads = min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS)
+        self._graph = Graph(bundle.part(GRAPH), threads)
+
+    def extract(
+        self, documents: Sequence[Document], on_progress: Callable[[], object] = lambda: None
+    ) -> list[dict[str, Answer]]:
+        """For each document, the attributes that are not known. `on_progress` may raise."""
+        keys = [(text or "", tuple(self._row(known).items())) for text, known in documents]
+        readings = {
+            key: _Reading(key[0], dict(key[1]), self._pairing) for key in dict.fromkeys(keys)
+        }
+        pieces = [
+            _Piece(reading, window)
+            for reading in readings.values()
+            if reading.ids
+            for window in windows(len(reading.ids), self.record.window)
+        ]
+        for batch in _batches(pieces):
+            on_progress()
+            self._score(batch)
+        answers = {key: self._answers(reading) for key, reading in readings.items()}
+        return [answers[key] for key in keys]
+
+    def _row(self, known: Mapping[str, str]) -> Row:
+        """Every unknown attribute is masked, so that no answer depends on which are asked for."""
+        context = {column: known[column] for column in self.record.context if column in known}
+        return {**context, **{column: known.get(column) for column in self.record.attributes}}
+
+    def _score(self, batch: Sequence[_Piece]) -> None:
+        (scores,) = self._graph.run(**self._pairing.inputs([piece.pair for piece in batch]))
+        for piece, of_piece in zip(batch, scores, strict=True):
+            read, trusted = piece.window
+            first = 1 + trusted.start - read.start
+            piece.reading.scores[:, trusted.start : trusted.stop] = of_piece[
+                : len(piece.reading.wanted), first : first + len(trusted)
+            ]
+
+    def _answers(self, reading: _Reading) -> dict[str, Answer]:
+        if not reading.ids:
+            return dict.fromkeys(reading.wanted)
+        several = [attribute in self.record.several for attribute in reading.wanted]
+        spans = best_spans(reading.text, reading.offsets, reading.scores, several)
+        return {
+            attribute: self._answer(attribute, found)
+            for attribute, found in zip(reading.wanted, spans, strict=True)
+        }
+
+    def _answer(self, attribute: str, spans: list[str]) -> Answer:
+        values: dict[str, str] = {}
+        for span in filter(None, spans):
+            value = self._trimmed(attribute, span)
+            values.setdefault(value.casefold(), value)
+        if not values:
+            return None
+        found = list(values.values())
+        return found if attribute in self.record.several else found[0]
+
+    def _trimmed(self, attribute: str, value: str) -> str:
+        for ending in self.record.endings.get(attribute, ()):
+            if value[-len(ending) :].lower() == ending and len(value) > len(ending):
+                return value[: -len(ending)]
+        return value
+
+
+def _batches(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
+    """Of like lengths, so that little of a batch is padding."""
+    batch: list[_Piece] = []
+    for piece in sorted(pieces, key=lambda piece: piece.pair.length):
+        if batch and (len(batch) + 1) * piece.pair.length > _BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(piece)
+    if batch:
+        yield batch
+
+
+def _tokenizer(bundle: Bundle) -> Tokenizer:
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"  # Or it starts a thread for each core.
+    content = bundle.part(TOKENIZER)
+    try:
+        return Tokenizer.from_buffer(content)
+    except ValueError as error:
+        raise damaged("Its tokenizer cannot be read") from error

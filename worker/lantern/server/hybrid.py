@@ -1,0 +1,99 @@
+"""The services behind lantern.extract() and lantern.hybrid().
+
+Each asks for patience before it imports its libraries, which a short lantern.timeout could not
+wait for.
+"""
+
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import msgspec
+from msgspec import Raw, Struct
+
+from lantern.errors import LanternError
+from lantern.models.text.record import KIND, Record, choose, quoted
+from lantern.server.backend import Backend
+
+if TYPE_CHECKING:
+    from lantern.models.text.extractor import Answer, Document
+
+LONGEST_DOCUMENT = 2**20  # Characters.
+_ANSWERS_KEPT = 10_000
+
+# A join can bring one document many times. Its answers last until the connection's next query.
+_recent: "WeakKeyDictionary[Backend, dict[bytes, dict[str, Answer]]]" = WeakKeyDictionary()
+
+
+class _Extraction(Struct):
+    model: str | None
+    documents: list[tuple[str | None, Raw]]
+    continues: bool = False  # It is a later batch of the same query.
+
+
+def extract(backend: Backend, request: bytes) -> "list[dict[str, Answer]]":
+    backend.keep_waiting()
+    from lantern.models.text.extractor import Extractor
+
+    asked = msgspec.json.decode(request, type=_Extraction)
+    if asked.model is None:
+        raise LanternError("the model's name cannot be null", sqlstate="22004")
+    stored = choose(backend.models.listing(KIND), asked.model)
+    extractor = backend.models.load(stored.hash, Extractor)
+    recent = _recent.get(backend, {})
+    if not asked.continues or len(recent) > _ANSWERS_KEPT:
+        recent = _recent[backend] = {}
+    keys = [blake2b(msgspec.json.encode([stored.hash, it])).digest() for it in asked.documents]
+    new = {
+        key: _document(text, known, stored.name, extractor.record)
+        for key, (text, known) in zip(keys, asked.documents, strict=True)
+        if key not in recent
+    }
+    recent.update(zip(new, extractor.extract([*new.values()], backend.keep_waiting), strict=True))
+    return [recent[key] for key in keys]
+
+
+def hybrid(backend: Backend, request: bytes) -> dict[str, str | None]:
+    backend.keep_waiting()
+    from lantern.hybrid.binding import Scope
+    from lantern.hybrid.rewriting import rewrite
+
+    def describe(query: str) -> list[tuple[str, str]]:
+        answer = backend.ask("columns", query.encode())
+        return msgspec.json.decode(answer, type=list[tuple[str, str]])
+
+    query, model, column = msgspec.json.decode(request, type=list[str | None])
+    if query is None:
+        raise LanternError("the query cannot be null", sqlstate="22004")
+    scope = Scope(describe, backend.models.listing(KIND), model, column)
+    sql = rewrite(query, scope)
+    attributes = " ".join(about.described(name) for name, about in scope.used.items())
+    return {"sql": sql, "attributes": attributes or None}
+
+
+def _document(text: str | None, known: Raw, model: str, record: Record) -> "Document":
+    if text and len(text) > LONGEST_DOCUMENT:
+        message = f"a document cannot be longer than {LONGEST_DOCUMENT:,} characters"
+        raise LanternError(message, sqlstate="54000")
+    try:
+        cells = msgspec.json.decode(known, type=dict[str, Raw] | None) or {}
+    except msgspec.ValidationError:
+        raise LanternError("the known cells must be a JSON object") from None
+    existing = (*record.attributes, *record.context)
+    for name in cells.keys() - existing:
+        raise LanternError(
+            f'text model "{model}" has no attribute "{name}"',
+            sqlstate="42703",
+            hint=f"It has {quoted(existing)}.",
+        )
+    return text, {name: written for name, cell in cells.items() if (written := _written(cell))}
+
+
+def _written(cell: Raw) -> str:
+    """As the examples' cells were: numbers with their own digits, and lists with commas."""
+    content = bytes(cell).decode()
+    if content.startswith("["):
+        return ", ".join(filter(None, map(_written, msgspec.json.decode(cell, type=list[Raw]))))
+    if content.startswith('"'):
+        return msgspec.json.decode(cell, type=str).strip()
+    return "" if content == "null" else content
