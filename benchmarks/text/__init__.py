@@ -1,4 +1,4 @@
-"""Text models: python -m benchmarks.text f1 TRAIN TEST, or python -m benchmarks.text speed TRAIN TEST.
+"""Text models: python -m benchmarks.text {f1,speed} TRAIN TEST.
 
 The files are CSV, perhaps gzipped: a header, then a text and its attributes on each row.
 """

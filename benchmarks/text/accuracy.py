@@ -36,6 +36,6 @@ def run(train: list[Example], test: list[Example]) -> None:
 
 def model_file(learner: Learner, examples: list[Example]) -> bytes:
     prepare(0)
-    task = Task(tuple(examples[0].cells))
+    task = Task("body", tuple(examples[0].cells))
     learner.fine_tune(task, examples, SCHEDULE)
     return learner.export(task, examples)

@@ -34,7 +34,9 @@ _JOIN = "SELECT r.* FROM places p HYBRID JOIN reviews r ON r.id = p.id"
 class _Answerer(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.model = AutoModelForQuestionAnswering.from_pretrained(BASELINE, attn_implementation="eager")
+        self.model = AutoModelForQuestionAnswering.from_pretrained(
+            BASELINE, attn_implementation="eager"
+        )
 
     def forward(self, ids: Tensor, present: Tensor) -> Tensor:
         scores = self.model(ids, (1.0 - present[:, None, None, :].float()) * -1e4)
@@ -46,7 +48,9 @@ def run(train: list[Example], test: list[Example]) -> None:
     attributes = tuple(train[0].cells)
     content = model_file(Learner(ENCODER, prepare(0)), train[:16])
     with Server(PrivateServer(chosen()).up().dsn()).connect() as opened, opened.cursor() as cursor:
-        cursor.execute("BEGIN; CREATE TEMP TABLE reviews (id integer, body text)")  # Never committed.
+        cursor.execute(
+            "BEGIN; CREATE TEMP TABLE reviews (id integer, body text)"
+        )  # Never committed.
         execute_values(cursor, "INSERT INTO reviews VALUES %s", list(zip(count(), texts)))
         cursor.execute("CREATE TEMP TABLE places AS SELECT id FROM reviews")
         database.install(opened, content, "reviews", about=About("body", attributes))

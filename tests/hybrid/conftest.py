@@ -1,4 +1,4 @@
-"""A tiny encoder, made here so that nothing is downloaded, and the example's model learned on it."""
+"""A tiny encoder, made here so that nothing is downloaded, and a model learned on it."""
 
 import re
 import string
@@ -18,7 +18,9 @@ SHOWN = """
     SELECT body, lower(substring(body FROM '(?i)billing|search|checkout|login')),
            substring(body FROM 'full disk|memory leak|expired certificate|bad deploy|deadlock'),
            substring(body FROM '[0-9]+ (?:minutes|hours)')
-    FROM (SELECT body FROM reports UNION SELECT body FROM mails) AS documents"""
+    FROM (SELECT body FROM reports UNION SELECT body FROM mails
+          UNION SELECT repeat('Nothing was wrong. ', 25) || body FROM reports WHERE incident_id = 1
+    ) AS documents"""
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 

@@ -35,7 +35,13 @@ def test_no_text_gives_nulls(shared, text):
 
 def test_every_value_is_a_span_of_its_text(shared):
     rng = random.Random(0)
-    pieces = [*TEXT.split(), *"é İ ß 故障 🙂 \" \\ [MASK] [SEP] e\u0301 \ufffd".split(), " ", "\r\n", "\x07"]
+    pieces = [
+        *TEXT.split(),
+        *["é", "İ", "ß", "故障", "🙂", '"', "\\", "[MASK]", "[SEP]", "é", "�"],
+        " ",
+        "\r\n",
+        "\x07",
+    ]
     found = 0
     for _ in range(60):
         text = rng.choice(["", " "]).join(rng.choices(pieces, k=rng.randrange(1, 120)))
@@ -46,12 +52,15 @@ def test_every_value_is_a_span_of_its_text(shared):
 
 
 def test_a_value_is_found_far_into_a_long_document(shared):
-    text = "An alarm went off this morning, but nothing was wrong. " * 300 + TEXT
+    text = "Nothing was wrong. " * 1000 + TEXT
     assert extract(shared, text)["cause"] == "full disk"
 
 
 def test_a_known_cell_is_not_extracted(shared):
-    assert extract(shared, TEXT, {"service": "billing", "cause": None}).keys() == {"cause", "downtime"}
+    assert extract(shared, TEXT, {"service": "billing", "cause": None}).keys() == {
+        "cause",
+        "downtime",
+    }
     assert extract(shared, TEXT, {"service": ["a", None], "cause": 1.5, "downtime": True}) == {}
 
 

@@ -42,6 +42,10 @@ def test_a_mistake_comes_with_its_hint(shared, command):
         ),
         (f"SELECT 1 {JOIN} WHERE r.cause = 'full disk'", "r.cause = 'full disk': 2 of 5 rows"),
         ("SELECT * FROM incidents HYBRID UNION mails", "from its document, if it has one, with"),
+        (
+            "SELECT id FROM incidents HYBRID UNION mails ORDER BY service, id",
+            "by incidents.service and incidents.id",
+        ),
         ("SELECT 'x' HYBRID UNION SELECT cause FROM mails", "(hybrid union): 2 rows"),
         ("UPDATE incidents SET service = ' HYBRID JOIN '", "incidents"),
         ("SELECT hybrid.id FROM incidents hybrid JOIN mails ON true", "incidents (hybrid)"),
@@ -55,7 +59,9 @@ def test_explain_tells_the_extraction(shared, command, query, words):
 def test_the_manuals_example(shared, command, learn):
     """The tiny encoder stands in for the default one."""
     example = (CHECKOUT / "docs" / "hybrid.md").read_text().split("\n## ")[1]
-    shown = re.findall(r"^\$ lantern ((?:.*\\\n|[^\n\"]|\"[^\"]*\")+)\n((?:[^$`\n].*\n)*)", example, re.M)
+    shown = re.findall(
+        r"^\$ lantern ((?:.*\\\n|[^\n\"]|\"[^\"]*\")+)\n((?:(?![$`]).*\n)*)", example, re.M
+    )
     assert [line.split()[0] for line, _ in shown] == ["learn", "hybrid", "hybrid", "explain"]
     for line, output in shown:
         arguments = shlex.split(line.replace("\\\n", ""))

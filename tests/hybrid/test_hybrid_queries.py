@@ -12,13 +12,17 @@ TABLES = """
     CREATE TABLE causes (cause text, team text);
     INSERT INTO causes VALUES ('full disk', 'storage'), ('memory leak', 'runtime'), ('flood', 'x');
     CREATE TABLE notes (id integer, "Odd ""one" text, body text, cause text);
-    INSERT INTO notes VALUES (1, 'a', 'A deadlock took login down.', NULL), (2, 'b', NULL, 'typed in');
+    INSERT INTO notes
+    VALUES (1, 'a', 'A deadlock took login down.', NULL), (2, 'b', NULL, 'typed in');
     CREATE SCHEMA plain;
     CREATE TABLE plain.reports AS SELECT reports.*, found.* FROM reports,
-        jsonb_to_record(lantern.extract('reports', body)) AS found (service text, cause text, downtime text);
-    CREATE TABLE plain.notes AS SELECT id, "Odd ""one", body, coalesce(notes.cause, found.cause) AS cause,
+        jsonb_to_record(lantern.extract('reports', body))
+        AS found (service text, cause text, downtime text);
+    CREATE TABLE plain.notes AS
+    SELECT id, "Odd ""one", body, coalesce(notes.cause, found.cause) AS cause,
         found.service, found.downtime FROM notes,
-        jsonb_to_record(lantern.extract('reports', body)) AS found (service text, cause text, downtime text);
+        jsonb_to_record(lantern.extract('reports', body))
+        AS found (service text, cause text, downtime text);
 """
 JOIN = "FROM incidents i HYBRID JOIN reports r ON r.incident_id = i.id"
 LEFT = JOIN.replace("HYBRID", "LEFT HYBRID")
@@ -55,16 +59,19 @@ QUERIES = [
     f"SELECT id {JOIN} WHERE EXISTS (SELECT FROM causes c WHERE c.cause = r.cause)",
     f"SELECT id {JOIN} WHERE id IN (SELECT id FROM notes)",
     f"SELECT i.id, r.cause, n.cause {JOIN} HYBRID JOIN notes n ON n.id = i.id",
-    f"SELECT i.id, n.cause {JOIN} JOIN causes c ON c.cause = r.cause HYBRID JOIN notes n USING (id)",
+    f"SELECT i.id, n.cause {JOIN} JOIN causes c ON c.cause = r.cause"
+    " HYBRID JOIN notes n USING (id)",
     f"SELECT (SELECT max(cause) {JOIN} WHERE i.severity = outside.id) FROM notes AS outside",
     f"SELECT team FROM causes WHERE cause IN (SELECT r.cause {JOIN})",
-    f"WITH a AS (SELECT * FROM incidents), b AS (SELECT id, cause {JOIN.replace('incidents', 'a')}) TABLE b",
+    f"WITH a AS (SELECT * FROM incidents),"
+    f" b AS (SELECT id, cause {JOIN.replace('incidents', 'a')}) TABLE b",
     f"SELECT cause {JOIN} EXCEPT SELECT cause FROM causes UNION ALL (SELECT downtime {JOIN})",
     "SELECT id, cause FROM incidents i HYBRID FULL OUTER JOIN reports ON incident_id = id + 3",
     "SELECT * FROM incidents HYBRID LEFT JOIN notes USING (id) WHERE id < 4",
     "SELECT * FROM causes c, incidents HYBRID JOIN notes USING (id)",
     "SELECT * FROM causes HYBRID JOIN reports USING (cause) WHERE incident_id > 1",
-    "SELECT team, body FROM causes c LEFT HYBRID JOIN reports r ON r.cause = c.cause AND incident_id = 1",
+    "SELECT team, body FROM causes c LEFT HYBRID JOIN reports r"
+    " ON r.cause = c.cause AND incident_id = 1",
     "SELECT team FROM causes c LEFT HYBRID JOIN reports r ON r.cause = c.cause WHERE body IS NULL",
     "SELECT n, cause FROM generate_series(1, 3) AS g (n) HYBRID JOIN reports ON incident_id = n",
     "SELECT x, cause FROM (VALUES (1), (1)) v (x) HYBRID JOIN (TABLE reports) r ON incident_id = x",
@@ -120,11 +127,13 @@ def test_a_stored_value_wins_over_the_text(incidents):
             4,
         ),
         (
-            "SELECT cause FROM causes HYBRID UNION ALL SELECT cause FROM reports WHERE incident_id < 4",
+            "SELECT cause FROM causes HYBRID UNION ALL"
+            " SELECT cause FROM reports WHERE incident_id < 4",
             7,
         ),
         (
-            "SELECT 'x' HYBRID UNION (SELECT cause FROM reports WHERE cause = 'deadlock') ORDER BY 1",
+            "SELECT 'x' HYBRID UNION"
+            " (SELECT cause FROM reports WHERE cause = 'deadlock') ORDER BY 1",
             2,
         ),
         ("SELECT 'x' HYBRID UNION SELECT cause FROM notes HYBRID UNION SELECT cause FROM mails", 4),

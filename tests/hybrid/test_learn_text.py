@@ -5,6 +5,14 @@ import re
 
 import pytest
 
+from lantern.models.bundle import Bundle
+from lantern.models.text.extractor import Extractor
+from lantern_training.fitting import Schedule, prepare
+from lantern_training.text.curriculum import Task, read_pairs
+from lantern_training.text.learner import Learner
+from lantern_training.text.scoring import score, total
+from lantern_training.text.tables import Table
+
 USUAL = "--examples labelled --text body"
 SERVICES = ["billing", "search", "checkout", "login"]
 
@@ -15,33 +23,39 @@ def about(session, name):
 
 def test_it_reports_missing_labels_and_held_out_scores(shared, learn):
     shared.execute("""
-        CREATE TABLE untidy AS SELECT 1000 + row_number() OVER () AS id, *, NULL AS "Empty" FROM labelled;
-        INSERT INTO untidy VALUES (1, 'Login FAILED.', 'LOGIN', E'gremlins\\033[2J', ''), (2, NULL, 'x', 'y', 'z')""")
+        CREATE TABLE untidy AS
+        SELECT 1000 + row_number() OVER () AS id, *, NULL AS "Empty" FROM labelled;
+        INSERT INTO untidy
+        VALUES (1, 'Login FAILED.', 'LOGIN', E'gremlins\\033[2J', ''), (2, NULL, 'x', 'y', 'z')""")
     result = learn(shared, "untidy --examples untidy --text BODY --held-out 0.25")
-    assert '"id": 32 of 32 labels are not in their texts. The column is left out.' in result.stderr
+    assert '"id": 33 of 33 labels are not in their texts. The column is left out.' in result.stderr
     assert re.search(r'"cause": 1 of \d+ labels are not in their texts', result.stderr)
     assert re.search(r'"gremlins.*" is not in "Login FAILED."', result.stderr)
     assert "\033" not in result.output
     assert '"Empty" is always NULL' in result.stderr
     lines = result.stdout.splitlines()
     assert lines[0] == "On 8 held-out examples:"
-    assert [line.split()[0] for line in lines[2:-1]] == ["service", "cause", "downtime", "Empty", "(all)"]
-    assert about(shared, "untidy")[0]["examples"] == 24
+    assert [line.split()[0] for line in lines[2:-1]] == [
+        "service",
+        "cause",
+        "downtime",
+        "Empty",
+        "(all)",
+    ]
+    assert about(shared, "untidy")[0]["examples"] == 25
 
 
 def test_known_cells_choose_between_answers(shared, learn):
     shared.execute("CREATE TABLE pairs (body text, service text, cause text)")
-    rng, causes = random.Random(0), {"billing": "deadlock", "search": "fault"}
-    for service in rng.choices(list(causes), k=40):
-        body = " and ".join(rng.sample([f"{s} {c}" for s, c in causes.items()], 2))
-        shared.execute("INSERT INTO pairs VALUES (%s, %s, %s)", body, service, causes[service])
-    result = learn(shared, "pairs --examples pairs --text body --known service --held-out 0", 25)
+    body, causes = "billing deadlock and search fault", {"billing": "deadlock", "search": "fault"}
+    for row in causes.items():
+        shared.execute("INSERT INTO pairs VALUES (%s, %s, %s)", body, *row)
+    result = learn(shared, "pairs --examples pairs --text body --known service --held-out 0", 15)
     assert result.exit_code == 0, result.output
-    body = "billing deadlock and search fault"
     told = "SELECT lantern.extract('pairs', %s, jsonb_build_object('service', %s))"
     assert shared.value(told, body, "search") == {"cause": "fault"}
-    query = f"""SELECT service, cause FROM incidents HYBRID JOIN (SELECT '{body}' AS body) pairs ON true
-                WHERE id < 3 ORDER BY id"""
+    query = f"""SELECT service, cause FROM incidents
+                HYBRID JOIN (SELECT '{body}' AS body) pairs ON true WHERE id < 3 ORDER BY id"""
     assert shared.column("SELECT lantern.hybrid(%s)", query) == [
         {"service": service, "cause": cause} for service, cause in causes.items()
     ]
@@ -66,13 +80,28 @@ def test_an_array_or_the_option_gives_several_answers(shared, learn):
     assert found == [{"services": "search"}, {"services": None}]
 
 
-def test_pretraining_teaches_what_the_examples_barely_show(shared, learn):
-    shared.execute("CREATE TABLE few AS SELECT * FROM labelled WHERE body LIKE 'A memory leak%'")
-    result = learn(shared, "few --examples few --text body --pretrain labelled body", 8)
-    assert "Pre-training on 31 rows." in result.stderr
-    learn(shared, "alone --examples few --text body", 8)
-    right = "SELECT count(*) FROM labelled WHERE lower(lantern.extract(%s, body) ->> 'cause') = cause"
-    assert shared.value(right, "few") > shared.value(right, "alone")
+def test_pretraining_alone_teaches_to_recover_masked_cells(shared, encoder):
+    pairs = read_pairs(Table.named(shared.connection, "labelled"), "body")
+    learner = Learner(encoder, prepare(0))
+    learner.pretrain(pairs, Schedule(epochs=15, learning_rate=0.005))
+    extractor = Extractor(Bundle(learner.export(Task("body", ("service", "downtime")), pairs)))
+    assert total(score(extractor, pairs).values()).f1 > 0.6
+
+
+def test_pretraining_leaves_out_the_texts_that_are_scored(shared, learn):
+    result = learn(shared, f"both {USUAL} --pretrain labelled body --held-out 0.5")
+    assert re.search(r"Pre-training on 1[56] rows.*Learning from 16 ex", result.stderr, re.S)
+
+
+def test_another_architecture_exports_too(shared, learn, encoder, tmp_path):
+    from transformers import AutoTokenizer, DistilBertConfig, DistilBertModel
+
+    tokenizer = AutoTokenizer.from_pretrained(encoder)
+    tokenizer.save_pretrained(tmp_path)
+    config = DistilBertConfig(vocab_size=len(tokenizer), dim=24, n_layers=1, hidden_dim=24)
+    DistilBertModel(config).save_pretrained(tmp_path)
+    assert learn(shared, f"distilled {USUAL} --encoder {tmp_path}").exit_code == 0
+    assert shared.value("SELECT lantern.extract('distilled', 'A fault.') ? 'cause'")
 
 
 def test_pretraining_gives_no_role_a_view_of_a_table_that_it_may_not_read(shared, learn):
@@ -111,3 +140,14 @@ def test_a_mistake_is_named_and_keeps_the_old_model(shared, learn, arguments, wo
     result = learn(shared, f"reports {arguments}")
     assert (result.exit_code, words in result.stderr) == (1, True), result.output
     assert about(shared, "reports") == before
+
+
+def test_the_right_to_install_is_enough_to_learn_but_not_to_drop_a_namesake(shared, learn):
+    role = shared.create_role()
+    shared.execute(f"""GRANT EXECUTE ON FUNCTION lantern.install_model TO {role};
+                       GRANT SELECT ON labelled TO {role}""")
+    session = shared.connect(user=role)
+    assert learn(session, f"granted {USUAL}").exit_code == 0
+    refused = learn(session, f"granted {USUAL} --public")
+    assert "permission denied for function drop_model" in refused.stderr
+    assert "epoch" not in refused.stderr

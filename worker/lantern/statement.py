@@ -29,10 +29,14 @@ def rolled_back(database: connection) -> Iterator[cursor]:
                 session.execute("ROLLBACK")
 
 
-def run_one(session: cursor, statement: str) -> None:
-    """Run a statement that gives rows, inside `rolled_back`. Fetch them from `session`."""
+def refuse_zero_bytes(statement: str) -> None:
     if "\0" in statement:
         raise LanternError("the statement contains a zero byte", sqlstate="22021")
+
+
+def run_one(session: cursor, statement: str) -> None:
+    """Run a statement that gives rows, inside `rolled_back`. Fetch them from `session`."""
+    refuse_zero_bytes(statement)
     try:
         session.execute("DO %s", [session.mogrify(_OPEN, [statement]).decode()])
     except errors.InvalidCursorDefinition as error:

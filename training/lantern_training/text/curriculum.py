@@ -17,6 +17,7 @@ _MOST_HELD_OUT = 500
 
 @dataclass(frozen=True)
 class Task:
+    text: str  # The column.
     attributes: tuple[str, ...]
     context: tuple[str, ...] = ()
     several: tuple[str, ...] = ()
@@ -54,7 +55,7 @@ def read_examples(
             hint="A label must be a part of its text, in any letter case.",
         )
     lists = [column for column in attributes if column in several or column in table.arrays]
-    task = Task(tuple(attributes), tuple(context), tuple(lists))
+    task = Task(text, tuple(attributes), tuple(context), tuple(lists))
     return task, [example(text, cells, attributes) for text, cells in rows]
 
 

@@ -8,7 +8,7 @@ from torch.nn.functional import cross_entropy
 
 from lantern.errors import LanternError
 from lantern.models.bundle import pack
-from lantern.models.text.pairing import Pair, Pairing
+from lantern.models.text.pairing import Pair, Pairing, windows
 from lantern.models.text.record import GRAPH, KIND, TOKENIZER, Record
 from lantern_training.export import in_half_precision, to_onnx
 from lantern_training.fitting import History, Schedule, fit
@@ -34,7 +34,7 @@ class Learner:
     def __init__(self, encoder: str, device: torch.device) -> None:
         self._tagger, tokenizer, marks = network.load(encoder)
         self._pairing = Pairing(tokenizer, marks, _CELL_TOKENS)
-        self._thesaurus = Thesaurus(tokenizer, self._tagger.encoder.get_input_embeddings().weight)
+        self._thesaurus = Thesaurus(tokenizer, self._tagger.embeddings)
         self._device = device
 
     def pretrain(self, examples: Sequence[Example], schedule: Schedule) -> History:
@@ -89,8 +89,8 @@ class Learner:
         return total / batch.inputs["cells"].sum()  # For each masked cell.
 
     def _graph(self) -> bytes:
-        cells = self._pairing.cells({"one": None, "two": None})
-        pairs = [Pair([self._pairing.marks.mask] * length, cells) for length in (3, 5, 8)]
+        paired = self._pairing.pair("a b c d e f g h", {"one": None, "two": None})
+        pairs = [Pair(paired, windows(length, length)[0]) for length in (3, 5, 8)]
         inputs = {name: torch.from_numpy(it) for name, it in self._pairing.inputs(pairs).items()}
         varying = {name: ["pair", "position"] for name in inputs}
         varying["cells"] = ["pair", "cell", "position"]
@@ -100,5 +100,5 @@ class Learner:
 def _has_bfloat16(device: torch.device) -> bool:
     """Without instructions for it, it is far slower than single precision."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())

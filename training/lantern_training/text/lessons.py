@@ -91,14 +91,13 @@ class Course:
     def _lessons(self, example: Example) -> list[Lesson]:
         row = self.stage.row(example)
         masked = [column for column, value in row.items() if value is None]
-        tokens = self.pairing.tokens(example.text)
         if not masked:
             return []
-        tags = np.stack([_tags(example, column, tokens.offsets) for column in masked])
-        ids, cells = tokens.ids, self.pairing.cells(row)
+        paired = self.pairing.pair(example.text, row)
+        tags = np.stack([_tags(example, column, paired.offsets) for column in masked])
         lessons = [
-            Lesson(Pair(ids[read.start : read.stop], cells), tags[:, read.start : read.stop])
-            for read, _ in windows(len(ids), self.window)
+            Lesson(Pair(paired, window), tags[:, window.read.start : window.read.stop])
+            for window in windows(len(paired.text), self.window)
         ]
         return _balanced(lessons)
 

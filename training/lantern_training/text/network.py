@@ -10,6 +10,7 @@ from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 from transformers.utils import logging
 
 from lantern.errors import LanternError
+from lantern.models.text.pairing import ECHO, PADDING, ROW
 from lantern.models.text.record import Marks
 from lantern.models.text.spans import OUTSIDE
 
@@ -23,10 +24,11 @@ class Tagger(nn.Module):
         super().__init__()
         self.encoder = encoder
         # Words that no example has must stay comparable with those that do.
-        encoder.get_input_embeddings().requires_grad_(False)
+        self.embeddings.requires_grad_(False)
         takes_segments = "token_type_ids" in inspect.signature(encoder.forward).parameters
         self._has_segments = takes_segments and getattr(encoder.config, "type_vocab_size", 0) > 1
         width = encoder.config.hidden_size
+        self.echo = nn.Parameter(torch.randn_like(self.embeddings[0]) * self.embeddings.std())
         self.token = nn.Sequential(nn.Linear(width, width), nn.GELU(), nn.Dropout(0.1))
         self.key = nn.Linear(width, 3 * _HEAD_WIDTH)
         self.query = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, _HEAD_WIDTH))
@@ -35,16 +37,22 @@ class Tagger(nn.Module):
             self.prior.bias[OUTSIDE] = 3.0
 
     @property
+    def embeddings(self) -> Tensor:
+        return next(self.encoder.get_input_embeddings().parameters())
+
+    @property
     def positions(self) -> int:
         """RoBERTa counts two that it cannot use."""
         return min(int(self.encoder.config.max_position_embeddings), _MOST_POSITIONS) - 2
 
-    def forward(self, ids: Tensor, present: Tensor, in_row: Tensor, cells: Tensor) -> Tensor:
+    def forward(self, ids: Tensor, parts: Tensor, cells: Tensor) -> Tensor:
         """Scores by pair, masked cell, position and tag."""
-        segments = {"token_type_ids": in_row} if self._has_segments else {}
+        words = self.encoder.get_input_embeddings()(ids) + (parts == ECHO)[..., None] * self.echo
+        segments = {"token_type_ids": (parts == ROW).long()} if self._has_segments else {}
         # As a bias with all four axes, which the library uses as it is and so traces well.
-        hidden = (1.0 - present[:, None, None, :].float()) * -1e4
-        states = self.encoder(input_ids=ids, attention_mask=hidden, **segments).last_hidden_state
+        hidden = (parts == PADDING)[:, None, None, :] * -1e4
+        encoded = self.encoder(inputs_embeds=words, attention_mask=hidden, **segments)
+        states = encoded.last_hidden_state
         tokens = self.token(states)
         keys = self.key(tokens).reshape(ids.shape[0], -1, _HEAD_WIDTH)
         matches = self.query(cells @ states) @ keys.transpose(1, 2)
@@ -55,8 +63,8 @@ class Tagger(nn.Module):
 
 def load(source: str) -> tuple[Tagger, Tokenizer, Marks]:
     """No code of the encoder's publisher is run."""
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
+    logging.set_verbosity(logging.ERROR)
+    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if source.startswith((".", "/")) and not Path(source).is_dir():
         raise LanternError(f'there is no folder "{source}"', hint=_HINT)
     try:

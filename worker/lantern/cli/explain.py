@@ -1,13 +1,11 @@
 """`lantern explain`: a statement's plan from any server, with or without the extension."""
 
-import json
-import sys
-
 import click
 
 from lantern import prediction, readers, statement
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.files import STDIN
+from lantern.cli.files import STDIN, read_statement
+from lantern.cli.hybrid import as_ordinary_sql, hybrid_options, is_hybrid
 from lantern.cli.live import LiveNarrator
 from lantern.cli.printing import Printer, report_options
 from lantern.errors import LanternError
@@ -18,18 +16,28 @@ from lantern.report import Options
 @click.command()
 @click.argument("query", default=STDIN)
 @click.option("-a", "--analyze", is_flag=True, help="Run the statement, and roll its writes back.")
+@hybrid_options
 @report_options
 @connection_options
-def explain(query: str, analyze: bool, server: Server, options: Options, printer: Printer) -> None:
+def explain(
+    query: str,
+    analyze: bool,
+    model: str | None,
+    text_column: str | None,
+    server: Server,
+    options: Options,
+    printer: Printer,
+) -> None:
     """Tell a statement's plan in English. The server does not need the extension.
 
     QUERY is one statement, without EXPLAIN. With no QUERY, or with "-", reads standard input.
     """
     if query == STDIN:
-        query = _from_stdin()
+        query = read_statement()
     with server.connect() as database:
         asked = statement.explain_options(analyze, options.timing)
-        explained = statement.explain(database, asked, query)
+        sql = as_ordinary_sql(database, query, model, text_column) if is_hybrid(query) else query
+        explained = statement.explain(database, asked, sql)
         if '"Plan":' not in explained:
             raise LanternError("the statement has no plan", sqlstate="42809")
         plans = readers.read(explained)
@@ -39,13 +47,3 @@ def explain(query: str, analyze: bool, server: Server, options: Options, printer
             if printer.form == "html":
                 plan.query_text = query  # The page is read far from the command line.
             printer.report(report, query, intro(plan, number, len(plans)))
-
-
-def _from_stdin() -> str:
-    if sys.stdin.isatty():
-        click.echo("Type a statement, then press Ctrl-D.", err=True)
-    data = sys.stdin.buffer.read()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeError:
-        raise LanternError("the statement is not valid UTF-8 or UTF-16", sqlstate="22021") from None

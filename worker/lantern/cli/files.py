@@ -1,6 +1,7 @@
 """Plans from the files that the user names, or from standard input."""
 
 import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader, TextIOWrapper
@@ -52,6 +53,17 @@ def text_of(path: str, encoding: str | None) -> Iterator[TextIO]:
         raise LanternError(f"could not read the file: {error.strerror}", sqlstate="58030") from None
     except UnicodeError as error:
         raise LanternError(f"could not read the file: {error}", sqlstate="22021") from None
+
+
+def read_statement() -> str:
+    """From standard input."""
+    if sys.stdin.isatty():
+        click.echo("Type a statement, then press Ctrl-D.", err=True)
+    data = sys.stdin.buffer.read()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeError:
+        raise LanternError("the statement is not valid UTF-8 or UTF-16", sqlstate="22021") from None
 
 
 def shown_name(path: str) -> str:

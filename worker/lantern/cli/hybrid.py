@@ -2,28 +2,37 @@
 
 import csv
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import click
 from psycopg2.extensions import connection, new_type, register_type, set_wait_callback, string_types
 from psycopg2.extras import wait_select
 
 from lantern.cli.connection import Server, connection_options
+from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
 from lantern.models.database import require_store
 from lantern.render.controls import visible
 from lantern.render.wrapping import columns
+from lantern.statement import refuse_zero_bytes
 
 Row = Sequence[str | None]
 
-model_option = click.option("--model", help="The text model, if not named after the documents.")
-text_option = click.option("--text", "text_column", metavar="COLUMN", help="Where they are.")
+
+def hybrid_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command receives `model` and `text_column`."""
+    model = click.option(
+        "--model", help="A hybrid query's text model, if not the table's namesake."
+    )
+    text = click.option("--text", "text_column", metavar="COLUMN", help="Its column of documents.")
+    return model(text(command))
 
 
 @click.command()
 @click.argument("query")
-@model_option
-@text_option
+@hybrid_options
 @format_option(("text", "csv", "json", "sql"))
 @connection_options
 def hybrid(
@@ -34,9 +43,8 @@ def hybrid(
     QUERY is a SELECT with HYBRID JOIN or HYBRID UNION, or - for standard input. The format json
     prints an object to a line; sql prints the query as ordinary SQL, and does not run it.
     """
-    query = sys.stdin.read() if query == "-" else query
-    set_wait_callback(wait_select)  # Ctrl-C cancels the query.
-    with server.connect() as opened, opened.cursor() as result:
+    query = read_statement() if query == STDIN else query
+    with server.connect() as opened, _cancellable(), opened.cursor() as result:
         sql = as_ordinary_sql(opened, query, model, text_column)
         if form == "sql":
             click.echo(_safe(sql))
@@ -51,11 +59,30 @@ def hybrid(
             (_print_csv if form == "csv" else _print_table)(header, list(result))
 
 
+def is_hybrid(query: str) -> bool:
+    if "hybrid" not in query.lower():  # Other queries need not wait for sqlglot to load.
+        return False
+    from lantern.hybrid import rewriting
+
+    return rewriting.is_hybrid(query)
+
+
 def as_ordinary_sql(opened: connection, query: str, model: str | None, column: str | None) -> str:
     require_store(opened)
+    refuse_zero_bytes(query)
     with opened.cursor() as result:
         result.execute("SELECT lantern.hybrid_sql(%s, %s, %s)", (query, model, column))
         return str(result.fetchall()[0][0])
+
+
+@contextmanager
+def _cancellable() -> Iterator[None]:
+    """Ctrl-C cancels the query, instead of waiting for its end."""
+    set_wait_callback(wait_select)
+    try:
+        yield
+    finally:
+        set_wait_callback(None)
 
 
 def _print_csv(header: Row, rows: list[Row]) -> None:

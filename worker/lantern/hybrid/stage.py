@@ -87,7 +87,7 @@ class _Stage:
             links = [it for it in source.links if self._needs_result(it)]
             if links and (source.using or source.join != INNER):
                 raise unsupported(
-                    f'a condition on an extracted attribute in the {source.join} of "{source.alias}"',
+                    f'a test of an attribute in the {source.join} of "{source.alias}"',
                     "Test the attribute in WHERE or in the select list.",
                 )
 
@@ -111,7 +111,7 @@ class _Stage:
         early = [it for it in self._select.conditions if self._is_early(it)]
         return _written(f"SELECT {', '.join(outputs)}", sources, early)
 
-    def _renamed(self, source: Source, mentions: Mentions) -> str:
+    def _renamed(self, source: Source, mentions: Mentions) -> Source:
         """The source under its own name again, with the columns that are still wanted."""
         wanted = mentions.columns(source.alias, source.visible)
         extracted = [column for column in wanted if column in source.attributes]

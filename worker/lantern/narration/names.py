@@ -11,6 +11,7 @@ from lantern.plan.tree import Node, Plan
 
 # The convention that marks a column with its table's initials, as in l_orderkey or ss_item_sk.
 _INITIALS: Final = re.compile(r"[a-z]{1,3}_")
+_HYBRID: Final = "hybrid"  # A hybrid query's subquery, whose columns have names like "i.id".
 _MADE_UP_ALIASES: Final = ("*", "ANY_subquery", "unnamed_subquery")
 
 
@@ -54,6 +55,8 @@ class Names:
 
     def column(self, qualifier: str, name: str) -> str:
         """A column, without its table's name wherever that tells the reader nothing."""
+        if name[:1] == '"' and qualifier == _HYBRID and "." in name:
+            return name[1:-1]
         if qualifier == self.scanned and self._owned.get(name, qualifier) == qualifier:
             self._first_owner.setdefault(name, qualifier)
             return name

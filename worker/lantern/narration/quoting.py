@@ -127,7 +127,14 @@ class Quoter:
                 if name in ("EXISTS", "ARRAY") and len(arguments) == 1:
                     if isinstance(use := arguments[0], SubqueryUse):
                         return f"{name}({self._subqueries.step(use)})", _TIGHT
-                inside = self.listing([self.sql(argument) for argument in arguments])
+                spelled = [self.sql(argument) for argument in arguments]
+                if (
+                    name == "COALESCE"
+                    and arguments
+                    and self._extracted(arguments[-1]) == spelled[0]
+                ):
+                    return spelled[0], _TIGHT  # A column that a hybrid query fills in.
+                inside = self.listing(spelled)
                 if name[:1] == '"' and name[1:-1].isalpha() and name.islower():
                     name = name[1:-1]  # Quoted only because it is a keyword, as "substring" is.
                 return f"{name}{brackets[:1]}{inside}{brackets[1:]}", _TIGHT
@@ -167,7 +174,7 @@ class Quoter:
         return self.sql(resolved), _TIGHT if isinstance(resolved, Call) else _LOOSE
 
     def _operation(self, operation: Operation) -> tuple[str, int]:
-        if operation.operator == "->>" and (attribute := self._extracted(operation)):
+        if attribute := self._extracted(operation):
             return attribute, _TIGHT
         binding = _BINDING.get(operation.operator, _OTHER)
         arithmetic = binding >= _SUM
@@ -183,9 +190,11 @@ class Quoter:
             )
         return f"{left} {operator} {self.sql(operation.right, _tighter(binding))}", binding
 
-    def _extracted(self, operation: Operation) -> str:
+    def _extracted(self, value: Expression) -> str:
         """An attribute of a hybrid query, by the name that the query gave it."""
-        found, key = operation.left, operation.right
+        if not isinstance(value, Operation) or value.operator != "->>":
+            return ""
+        found, key = value.left, value.right
         if isinstance(found, Column) and isinstance(key, Literal):
             if found.name.startswith(_EXTRACTED):
                 alias = found.name[len(_EXTRACTED) : -1].replace('""', '"')

@@ -1,20 +1,21 @@
 """`lantern learn text`: a model that finds a row's cells in a text."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
-from psycopg2.extensions import connection
+from psycopg2.extensions import connection, cursor
 
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.training import device_option, plot_option, require_torch, seed_option
+from lantern.cli.training import device_option, require_torch, seed_option
 from lantern.errors import LanternError
 from lantern.models import database
-from lantern.models.bundle import Bundle
-from lantern.models.text.record import KIND, About
+from lantern.models.text.record import KIND
 from lantern.render.controls import visible
+from lantern.statement import rolled_back
 
 if TYPE_CHECKING:
+    from lantern_training.text.examples import Example
+    from lantern_training.text.learning import Learned
     from lantern_training.text.scoring import Score
     from lantern_training.text.tables import Table
 
@@ -23,7 +24,7 @@ EPOCHS = 12
 LEARNING_RATE = 2e-4
 
 
-@click.command()
+@click.command(context_settings={"show_default": True})
 @click.argument("model")
 @click.option(
     "--examples", "source", metavar="TABLE", required=True, help="Texts and their labels."
@@ -39,25 +40,18 @@ LEARNING_RATE = 2e-4
     multiple=True,
     help="First learn to recover masked cells from any rows and their column of texts.",
 )
-@click.option("--encoder", default=ENCODER, show_default=True, help="Hugging Face name, or folder.")
-@click.option("--epochs", type=click.IntRange(1), default=EPOCHS, show_default=True)
-@click.option(
-    "--learning-rate",
-    type=click.FloatRange(0, 1, min_open=True),
-    default=LEARNING_RATE,
-    show_default=True,
-)
+@click.option("--encoder", default=ENCODER, help="A Hugging Face name, or a folder.")
+@click.option("--epochs", type=click.IntRange(1), default=EPOCHS)
+@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True), default=LEARNING_RATE)
 @click.option(
     "--held-out",
     type=click.FloatRange(0, 0.5),
     default=0.125,
-    show_default=True,
-    help="The share of examples that are scored, and not learned from.",
+    help="The share of the examples that are scored, and not learned from.",
 )
 @click.option("--public", is_flag=True, help="Let every role use the model, and keep it for good.")
 @seed_option
 @device_option
-@plot_option
 @connection_options
 def text(
     model: str,
@@ -67,15 +61,9 @@ def text(
     several: tuple[str, ...],
     ignore: tuple[str, ...],
     pretrain: tuple[tuple[str, str], ...],
-    encoder: str,
-    epochs: int,
-    learning_rate: float,
-    held_out: float,
     public: bool,
-    seed: int,
-    device: str,
-    plot: Path | None,
     server: Server,
+    **training: Any,
 ) -> None:
     """Learn to extract attributes from texts, for lantern.extract() and hybrid queries.
 
@@ -92,74 +80,61 @@ def text(
     with server.connect() as opened:
         database.require_installer(opened)
         table = Table.named(opened, source)
+        guard = None if public else table
+        with rolled_back(opened) as trial:  # So that a missing privilege shows before the training.
+            _drop_namesakes(trial, model, guard)
         roles = curriculum.Roles(column, known, several, ignore)
         task, examples = curriculum.read_examples(table, roles, _report)
-        others = [(Table.named(opened, name), texts) for name, texts in pretrain]
-        if not public:
-            _keep_private(table, [other for other, _ in others])
-        pairs = [pair for other in others for pair in curriculum.read_pairs(*other)]
+        pairs = [it for name, texts in pretrain for it in _pairs(opened, name, texts, guard)]
 
-    from lantern.models.text.extractor import Extractor
-    from lantern_training import fitting
-    from lantern_training.text import scoring
-    from lantern_training.text.learner import Learner
+    from lantern_training.text.learning import Settings, learn
 
-    learner = Learner(encoder, fitting.prepare(seed, device))
-    schedule = fitting.Schedule(epochs, learning_rate, patience=epochs)
-    learned, held = curriculum.hold_out(examples, held_out)
-    if pairs:
-        _report(f"Pre-training on {len(pairs):,} rows.")
-        learner.pretrain(pairs, schedule)
-    _report(f"Learning from {len(learned):,} examples.")
-    history = learner.fine_tune(task, learned, schedule)
-    content = learner.export(task, learned)
-    scores = scoring.score(Extractor(Bundle(content)), held)
-    overall = scoring.total(scores.values())
-
-    f1 = None if overall.f1 is None else round(overall.f1, 3)
-    column = table.column(column)
-    about = About(column, task.attributes, task.context, task.several, encoder, len(learned), f1)
-    # A connection of its own: the first might not have outlasted the training.
-    with server.connect() as opened:
-        _store(opened, content, model, None if public else table, about)
-    if held:
-        _print_scores([*scores.items(), ("(all)", overall)], len(held))
+    learned = learn(task, examples, pairs, Settings(**training))
+    with server.connect() as opened:  # The first connection might not have outlasted the training.
+        _store(opened, learned, model, guard)
+    if learned.held_out:
+        _print_scores([*learned.scores.items(), ("(all)", learned.overall)], learned.held_out)
     readers = "every role" if public else f"the roles that may read {table.name}"
     click.echo(visible(f'Stored text model "{model}", for {readers}.'))
-    if plot:
-        from lantern_training.plot import plot_losses
-
-        plot_losses(history, plot)
 
 
 def _report(line: str) -> None:
     click.echo(visible(line), err=True)
 
 
-def _keep_private(examples: "Table", others: "list[Table]") -> None:
-    """A model is guarded by one table's privileges, but gives away something of all that it read."""
-    for other in others:
-        if role := examples.outsider_to(other):
-            raise LanternError(
-                f'role "{role}" could use the model, but may not read {other.name}',
-                sqlstate="42501",
-                hint=f"Let it read {other.name}, or keep it from {examples.name}.",
-            )
+def _pairs(opened: connection, name: str, column: str, guard: "Table | None") -> "list[Example]":
+    """One table's privileges guard a model, but it gives away something of all that it read."""
+    from lantern_training.text.curriculum import read_pairs
+    from lantern_training.text.tables import Table
 
-
-def _store(
-    opened: connection, content: bytes, name: str, table: "Table | None", about: About
-) -> None:
-    """In place of any text model of that name, since queries know it by its name alone."""
-    columns = [about.text, *about.context, *about.attributes] if table else []
-    relation = table.oid if table else None
-    with opened, opened.cursor() as cursor:
-        cursor.execute(
-            "SELECT lantern.drop_model(kind, name, relation) FROM lantern.models"
-            " WHERE kind = %s AND name = %s AND relation IS DISTINCT FROM %s::regclass",
-            (KIND, name, relation),
+    table = Table.named(opened, name)
+    if guard and (role := guard.outsider_to(table)):
+        raise LanternError(
+            f'role "{role}" could use the model, but may not read {table.name}',
+            sqlstate="42501",
+            hint=f"Let it read {table.name}, or keep it from {guard.name}.",
         )
-        database.install(opened, content, name, relation=relation, columns=columns, about=about)
+    return read_pairs(table, column)
+
+
+def _store(opened: connection, learned: "Learned", name: str, guard: "Table | None") -> None:
+    about, relation = learned.about, guard.oid if guard else None
+    columns = [about.text, *about.context, *about.attributes] if guard else []
+    with opened, opened.cursor() as session:
+        _drop_namesakes(session, name, guard)
+        database.install(
+            opened, learned.content, name, relation=relation, columns=columns, about=about
+        )
+
+
+def _drop_namesakes(session: cursor, name: str, guard: "Table | None") -> None:
+    """Queries know a model by its name alone, but the store also tells them apart by table."""
+    session.execute(
+        "SELECT kind, name, relation::oid FROM lantern.models"
+        " WHERE kind = %s AND name = %s AND relation::oid IS DISTINCT FROM %s",
+        (KIND, name, guard.oid if guard else None),
+    )
+    session.executemany("SELECT lantern.drop_model(%s, %s, %s::oid)", session.fetchall())
 
 
 def _print_scores(scores: "list[tuple[str, Score]]", examples: int) -> None:

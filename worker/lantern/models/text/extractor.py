@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
 
 from lantern.models.bundle import Bundle, damaged
 from lantern.models.runtime import Graph
-from lantern.models.text.pairing import Pair, Pairing, Row, Window, windows
+from lantern.models.text.pairing import Pair, Pairing, Row, windows
 from lantern.models.text.record import GRAPH, KIND, TOKENIZER, Record
 from lantern.models.text.spans import best_spans
 
@@ -26,21 +26,13 @@ class _Reading:
     def __init__(self, text: str, row: Row, pairing: Pairing) -> None:
         self.text = text
         self.wanted = [column for column, value in row.items() if value is None]
-        self.cells = pairing.cells(row)
-        tokens = pairing.tokens(text if self.wanted else "")
-        self.ids, self.offsets = tokens.ids, tokens.offsets
-        self.scores = np.zeros((len(self.wanted), len(self.ids), 3), np.float32)
+        self.paired = pairing.pair(text, row)
+        self.scores = np.zeros((len(self.wanted), len(self.paired.text), 3), np.float32)
 
 
-@dataclass
-class _Piece:
+class _Piece(NamedTuple):
     reading: _Reading
-    window: Window
-
-    @property
-    def pair(self) -> Pair:
-        read = self.window.read
-        return Pair(self.reading.ids[read.start : read.stop], self.reading.cells)
+    pair: Pair
 
 
 class Extractor:
@@ -60,10 +52,10 @@ class Extractor:
             key: _Reading(key[0], dict(key[1]), self._pairing) for key in dict.fromkeys(keys)
         }
         pieces = [
-            _Piece(reading, window)
+            _Piece(reading, Pair(reading.paired, window))
             for reading in readings.values()
-            if reading.ids
-            for window in windows(len(reading.ids), self.record.window)
+            if reading.paired.text
+            for window in windows(len(reading.paired.text), self.record.window)
         ]
         for batch in _batches(pieces):
             on_progress()
@@ -79,17 +71,17 @@ class Extractor:
     def _score(self, batch: Sequence[_Piece]) -> None:
         (scores,) = self._graph.run(**self._pairing.inputs([piece.pair for piece in batch]))
         for piece, of_piece in zip(batch, scores, strict=True):
-            read, trusted = piece.window
+            read, trusted = piece.pair.window
             first = 1 + trusted.start - read.start
             piece.reading.scores[:, trusted.start : trusted.stop] = of_piece[
                 : len(piece.reading.wanted), first : first + len(trusted)
             ]
 
     def _answers(self, reading: _Reading) -> dict[str, Answer]:
-        if not reading.ids:
+        if not reading.paired.text:
             return dict.fromkeys(reading.wanted)
         several = [attribute in self.record.several for attribute in reading.wanted]
-        spans = best_spans(reading.text, reading.offsets, reading.scores, several)
+        spans = best_spans(reading.text, reading.paired.offsets, reading.scores, several)
         return {
             attribute: self._answer(attribute, found)
             for attribute, found in zip(reading.wanted, spans, strict=True)
