@@ -2,9 +2,9 @@
 
 from typing import Final
 
-from lantern.narration.quoting import array_elements, without_implicit_casts
+from lantern.narration.quoting import without_implicit_casts
 from lantern.narration.sentence import Sentence
-from lantern.plan.expression import Call, Column, Literal, Phrase
+from lantern.plan.expression import Call, Column, Literal, Phrase, array_elements
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
