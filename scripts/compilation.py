@@ -18,6 +18,7 @@ COMPILED = (
     "narration/neural/listener.py",
     "narration/neural/model.py",
     "narration/neural/phrases.py",
+    "narration/neural/listener.py",
     "narration/operators/*.py",
     "plan/*.py",
     "phrasebook.py",

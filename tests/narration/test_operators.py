@@ -100,6 +100,15 @@ def test_a_thousand_partitions_read_as_briefly_as_ten(db):
     )
 
 
+def test_a_rounded_average_is_multiplied_only_when_that_is_close():
+    def told(rows):
+        return steps(scan("t", actual_loops=66.0, actual_rows=rows))[0].partition(": ")[2]
+
+    assert told(0.0) == "less than one row a run, on average, over 66 runs."
+    assert told(1.0) == "about 1 row a run, over 66 runs."
+    assert told(20.0) == "about 1,320 rows in all."
+
+
 def test_wide_characters_fit_the_width():
     report = narrate(Plan(scan("t", filter=f"(t.a = '{'漢字 ' * 40}'::text)")), Options())
     assert max(len(line) + line.count("漢") * 2 for line in lines(report, 40)) <= 40

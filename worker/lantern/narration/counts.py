@@ -11,6 +11,8 @@ from lantern.plan.partitions import read_members
 from lantern.plan.tree import Node
 from lantern.quantities import digits, in_words, share
 
+# Below this, an average that EXPLAIN rounded could make the total wrong by more than a tenth.
+_FEWEST_TO_MULTIPLY: Final = 5
 _OUTLIER_SHARE: Final = 0.5
 _FEWEST_FOR_OUTLIER: Final = 4
 
@@ -83,6 +85,9 @@ def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
         return phrases.say("count.in_each", amount=each, count=digits(loops))
     if node.rounded and not rows:
         return phrases.say("count.under", count=digits(loops))
+    if node.rounded and rows < _FEWEST_TO_MULTIPLY * loops and not rows % loops:
+        each = _fraction(rows / loops, examined / loops, unit, phrases)
+        return phrases.say("count.average", amount=each, count=digits(loops))
     told = _fraction(rows, examined, unit, phrases)
     if node.rounded:
         told = phrases["count.about"] % {"amount": told}

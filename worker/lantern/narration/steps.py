@@ -22,6 +22,8 @@ def tell(act: Act, telling: Telling, speaker: Speaker | None) -> Step:
     step = Step(act.number, text, nodes, depth=act.block.depth, headings=headings)
     if speaker:
         speaker.say(sentence, step)
+    elif telling.wording.classic:
+        step.wording = "classic"
     if sentence.outcome is None:
         counted = counted_node(act)
         step.rows = (

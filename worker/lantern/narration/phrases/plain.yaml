@@ -287,6 +287,7 @@ count:
   part: $count$ of $whole$
   about: about $amount$
   under: less than one row a run, on average, over $count$ runs
+  average: about $amount$ a run, over $count$ runs
   in_all: $amount$ in all
   runs: $amount$ in all, over $count$ runs
   one_run: $amount$, in a single run
