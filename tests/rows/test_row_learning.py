@@ -50,6 +50,7 @@ def test_a_sample_of_many_valued_columns(orders, condition, factor):
 
 def test_what_never_occurs_together(orders):
     assert estimate(orders, "orders", "status = 'open' AND placed < '2022-01-01'") < 50
+    assert estimate(orders, "orders", "buyer = 'user1234' AND town = 'town35'") == 0
     assert estimate(orders, "orders", "id > 70000 AND status = 'open'") == 0
 
 

@@ -7,7 +7,7 @@ import pytest
 from support.rows import ADDRESSES, PLACE, learn
 
 QUERY = f"SELECT * FROM addresses WHERE {PLACE}"
-OPINION = re.compile(r" A learned model disagrees: .*?the data suggests [^.]*\.")
+OPINION = re.compile(r" A learned model of \w+ disagrees: .*?the data suggests [^.]*\.")
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +55,9 @@ def correlations(session, query=QUERY):
 def test_it_adds_one_sentence_and_changes_no_plan(trained):
     told = trained.narrate(QUERY, "ADVICE off")
     (opinion,) = OPINION.findall(told)
-    assert "from addresses the planner expects 1 row; the data suggests about" in opinion
+    assert "of addresses disagrees: the planner expects 1 row; the data suggests about" in opinion
     assert 700 <= suggested(opinion) <= 800
-    assert told.replace(opinion, "") == trained.untrained
+    assert told.replace(opinion, "") == trained.untrained.replace("the planner's est", "an est")
 
 
 def test_it_doubts_too_many_rows_as_well(session):
@@ -122,7 +122,7 @@ def test_partitions_count_as_their_table(session):
     query = f"SELECT * FROM parts WHERE {PLACE}"
     (whole,) = opinions(session, query)
     (pruned,) = opinions(session, f"{query} AND age < 20")
-    assert "from parts" in whole and 700 <= suggested(whole) <= 800
+    assert "of parts" in whole and 700 <= suggested(whole) <= 800
     assert 200 <= suggested(pruned) <= 300
     assert correlations(session, query)[0]["Relation"] == "public.parts"
     assert opinions(session, f"SELECT FROM young WHERE {PLACE}") == []
@@ -157,6 +157,22 @@ def test_new_rows_may_be_the_ones_asked_for(db):
     db.execute("INSERT INTO addresses (age) SELECT 99 FROM generate_series(1, 2000)")
     db.execute("ANALYZE addresses")
     assert opinions(db, "SELECT FROM addresses WHERE age = 99") == []
+
+
+def test_a_postcode_among_thousands_goes_with_its_town(db):
+    db.execute("""
+        CREATE TABLE homes AS
+        SELECT 'P' || code AS postcode, 'town' || abs(hashint4(code)) % 1500 AS town, g AS id,
+               g + 5 AS later
+        FROM generate_series(1, 144000) g, LATERAL (SELECT g % 1200) AS it (code);
+        ANALYZE homes""")
+    learn(db, "homes", steps=60)
+    town = db.value("SELECT min(town) FROM homes WHERE postcode = 'P7'")
+    query = f"SELECT FROM homes WHERE postcode = 'P7' AND town = '{town}'"
+    assert suggested(*opinions(db, query)) == 120
+    assert opinions(db, query.replace("P7", "P8")) == []
+    # No row is in both ranges, but they lie within one code of each column.
+    assert opinions(db, "SELECT FROM homes WHERE id < 300 AND later BETWEEN 305 AND 580") == []
 
 
 def test_a_changed_table_silences_it(db):

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 
-import numpy as np
 import torch
-from msgspec.structs import replace
 from torch import Tensor
 
 from lantern.models.rows.record import Coding
 from lantern_training.fitting import History, Schedule, fit
-from lantern_training.rows.coding import Sampled, determines, encode
+from lantern_training.rows.coding import Sampled, encode_all
 from lantern_training.rows.network import Network, export
 
 BATCH = 512
-LEARNING_RATE = 6e-3
+LEARNING_RATE = 4e-3
 _WIDTH_PER_COLUMN = 32
 _MOST_WIDTH = 256
 _EPOCHS = 10  # Each is a tenth of the steps, whatever the table's size.
@@ -29,13 +27,8 @@ def train(
     each_epoch: Callable[[], None],
 ) -> tuple[list[Coding], bytes, History]:
     """The codings, in the network's order, and the network as ONNX."""
-    columns = sorted(columns, key=_order)
-    encoded = [encode(column, table_rows) for column in columns]
-    codings = [
-        replace(coding, determines=_determined(column, columns))
-        for column, (coding, _) in zip(columns, encoded, strict=True)
-    ]
-    rows = torch.from_numpy(np.stack([codes for _, codes in encoded], axis=1)).to(device)
+    codings, codes = encode_all(sorted(columns, key=_order), table_rows)
+    rows = torch.from_numpy(codes).to(device)
     counts = [torch.tensor(coding.edges).diff() for coding in codings]
     width = min(_WIDTH_PER_COLUMN * len(columns), _MOST_WIDTH)
     network = Network(counts, width).to(device)
@@ -56,13 +49,6 @@ def train(
 def _order(column: Sampled) -> tuple[bool, int]:
     """Columns that are tested for equality come first, where they need only one sample."""
     return column.type.kind in ("number", "time") or column.has_many_values, len(column.values)
-
-
-def _determined(column: Sampled, columns: list[Sampled]) -> tuple[int, ...]:
-    """The network cannot learn these dependencies: it does not tell rare values apart."""
-    if not column.has_many_values:
-        return ()
-    return tuple(i for i, it in enumerate(columns) if it is not column and determines(column, it))
 
 
 def _batches(rows: Tensor, count: int) -> list[Tensor]:

@@ -26,7 +26,8 @@ def _suspect(opinion: Opinion, case: Case) -> Suspect | None:
     suspect.text = case.say(
         "learned.doubt",
         step=case.step(suspect.node),
-        contrast=contrast(opinion, case.telling),
+        table=case.telling.names.quote(opinion.table[1]),
+        contrast=contrast(opinion),
         cause=suspect.text,
     )
     # The plan's costs rest on the doubted estimate, so they cannot say what is at stake.

@@ -134,7 +134,7 @@ correlated:
     STATISTICS on these columns and analyze again.
 
 learned:
-  doubt: "The estimate in step $step$ is probably wrong: $contrast$. $cause$"
+  doubt: "The estimate for $table$ in step $step$ is probably wrong: $contrast$. $cause$"
   cause: It treats $columns$ as independent, but a learned model finds that they go together.
   ranges: >-
     CREATE STATISTICS seldom helps with ranges alone. Add ANALYZE to EXPLAIN to see whether the

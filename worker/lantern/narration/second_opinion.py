@@ -16,19 +16,22 @@ def add_second_opinions(report: Report, telling: Telling, models: RowModels) -> 
     if telling.plan.analyzed or not telling.options.costs:
         return
     telling.opinions = second_opinions(telling.plan, models)
+    if telling.opinions:
+        planned = telling.phrases["summary.planned"]
+        report.summary = report.summary.replace(planned, PHRASES["summary"])
     for opinion in telling.opinions:
         counted = counted_node(opinion.scans)
         step = next(step for step in report.steps if counted in step.nodes)
-        step.text += PHRASES.say("sentence", contrast=contrast(opinion, telling))
+        # The table is named, because a step's own count may be of a join or a few partitions.
+        table = telling.names.quote(opinion.table[1])
+        step.text += PHRASES.say("sentence", table=table, contrast=contrast(opinion))
 
 
-def contrast(opinion: Opinion, telling: Telling) -> str:
-    """The table is named, because a step's own count may be of a join or of a few partitions."""
+def contrast(opinion: Opinion) -> str:
     counted = counted_node(opinion.scans)
     return PHRASES.say(
         "contrast_shared" if counted.shared and counted.processes > 1 else "contrast",
         expected=PHRASES.count("row", opinion.expected),
-        table=telling.names.quote(opinion.table[1]),
         learned=_roughly(opinion.rows),
     )
 

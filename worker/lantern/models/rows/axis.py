@@ -1,6 +1,6 @@
 """Where values lie among a column's rows, and how much of each code a set of rows covers."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from zlib import crc32
@@ -30,7 +30,7 @@ class Axis:
     def of_number(self, value: Decimal) -> Span:
         rank = bisect_right(self._numbers, value)
         if rank and self._numbers[rank - 1] == value:
-            return self._listed(rank - 1)
+            return self.span(rank - 1)
         if not 0 < rank < len(self._numbers):
             return self._unlisted(rank, 0)
         below, above = self._numbers[rank - 1 : rank + 1]
@@ -38,13 +38,13 @@ class Axis:
 
     def of_texts(self, texts: Sequence[str], ordered: bool, rank: Ranker) -> list[Span]:
         """Only the server knows a collation, so it is asked wherever the order matters."""
-        spans = {text: self._listed(self._places[text]) for text in texts if text in self._places}
+        spans = {text: self.span(self._places[text]) for text in texts if text in self._places}
         unlisted = [text for text in texts if text not in spans]
         if unlisted and (ordered or self.coding.rare or not self.type.bytewise):
             for text, (place, equal) in zip(unlisted, rank(unlisted), strict=True):
                 # Neighbours in an IN list must not fall on the same rows.
                 part = 0.5 if ordered else crc32(text.encode()) / 2**32
-                spans[text] = self._listed(place - 1) if equal else self._unlisted(place, part)
+                spans[text] = self.span(place - 1) if equal else self._unlisted(place, part)
         return [spans.get(text, (0.0, 0.0)) for text in texts]
 
     def coverage(self, spans: Spans) -> NDArray[np.float64]:
@@ -56,7 +56,18 @@ class Axis:
         shares: NDArray[np.float64] = np.diff(covered) / np.diff(self._edges)
         return shares.round(9)
 
-    def _listed(self, place: int) -> Span:
+    def listed_in(self, spans: Spans) -> list[int]:
+        """The places of the listed values that are wholly in the set."""
+        starts, ends = self.coding.starts, self.coding.ends
+        ranges = (
+            range(bisect_left(starts, start), bisect_right(ends, end)) for start, end in spans
+        )
+        return [place for places in ranges for place in places]
+
+    def span(self, place: int) -> Span:
+        """Of a listed value, or of NULL."""
+        if place == len(self.coding.values):
+            return self.filled, self.length
         return self.coding.starts[place], self.coding.ends[place]
 
     def _unlisted(self, rank: int, part: float) -> Span:
@@ -64,5 +75,7 @@ class Axis:
         low = self.coding.ends[rank - 1] if rank else 0.0
         high = self.coding.starts[rank] if rank < len(self.coding.starts) else low
         length = min(self.coding.rare, high - low)
+        if 0 < rank < len(self.coding.starts):
+            length = max(length, self.coding.unseen)
         start = low + part * (high - low - length)
         return start, start + length

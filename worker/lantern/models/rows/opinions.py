@@ -13,7 +13,8 @@ from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node, Plan
 
 if TYPE_CHECKING:
-    from lantern.models.rows.estimator import Estimate, Estimator
+    from lantern.models.rows.estimate import Estimate
+    from lantern.models.rows.estimator import Estimator
 
 FAR_APART = 10  # Times. The model's own error is seldom over 3.
 _FEWEST_ROWS = 100  # The larger count must be at least this,
@@ -89,7 +90,7 @@ def _opinion(table: Table, scans: list[Node], estimator: "Estimator") -> Opinion
         return None
     estimate = estimator.estimate(tests)
     counted = counted_node(scans)
-    if counted.plan_rows is None or estimate.assumes_match:
+    if counted.plan_rows is None:
         return None
     expected = counted.plan_rows
     most = expected * (counted.processes if counted.shared else 1)
@@ -122,11 +123,11 @@ def _are_far_apart(estimate: "Estimate", least: float, most: float, model: "Esti
     if max(estimate.rows, least) < max(_FEWEST_ROWS, _FEWEST_SAMPLED * model.resolution):
         return False
     if estimate.rows >= FAR_APART * most:
-        return True
-    if estimate.may_be_low or least < FAR_APART * estimate.rows:
+        return estimate.at_least() >= FAR_APART * most
+    if least < FAR_APART * estimate.rows:
         return False
     # Rows that the model has not seen may be the very ones that are asked for.
-    return least >= FAR_APART * (estimate.rows + model.changed_rows)
+    return least >= FAR_APART * (estimate.at_most() + model.changed_rows)
 
 
 def _apply(scans: list[Node], estimator: "Estimator") -> bool:

@@ -37,7 +37,10 @@ class Coding(Struct):
     ends: list[float]
     edges: list[float]  # Between the codes, from 0 to the number of sampled rows.
     rare: float = 0  # The length of a value that is not listed; 0 if all are.
-    determines: tuple[int, ...] = ()  # The columns whose value follows from this one's.
+    unseen: float = 0  # The length of a value that a sample missed.
+    # For each column whose value follows from this one's, the place of that value in its list, for
+    # each of `values`. The place of NULL is after the last.
+    determines: dict[int, list[int]] = {}
 
 
 class TableState(Struct):

@@ -1,5 +1,6 @@
 """Sets of rows, as stretches of a column's axis."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 Span = tuple[float, float]
@@ -29,3 +30,10 @@ def intersection(sets: Iterable[Spans], length: float) -> Spans:
 
 def measure(spans: Spans) -> float:
     return sum(end - start for start, end in spans)
+
+
+def contains(spans: Spans, span: Span) -> bool:
+    """Whether the middle of `span` is in the set."""
+    middle = sum(span) / 2
+    after = bisect_left(spans, (middle,))
+    return after > 0 and middle < spans[after - 1][1]

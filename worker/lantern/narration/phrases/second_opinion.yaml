@@ -1,9 +1,10 @@
 # A learned model's row count. It is a guess, so it only ever "suggests".
 
-sentence: " A learned model disagrees: $contrast$."
-contrast: from $table$ the planner expects $expected$; the data suggests $learned$
+summary: "Plan only: the query was not run, so every row count is an estimate."
+sentence: " A learned model of $table$ disagrees: $contrast$."
+contrast: the planner expects $expected$; the data suggests $learned$
 contrast_shared: >-
-  from $table$ the planner expects $expected$ in each process; the data suggests $learned$ in all
+  the planner expects $expected$ in each process; the data suggests $learned$ in all
 row: $count$ row
 rows: $count$ rows
 about: about $count$
