@@ -15,8 +15,17 @@ STATISTICS_COLUMNS = 8  # As many as one object may have.
 
 
 def show(who: str, guesses: list[float]) -> None:
-    errors = " | ".join(f"{error:,.2f}" for error in score.q_errors(guesses, truths))
+    errors = " | ".join(f"{it:,.2f}" for it in score.q_errors(guesses, truths))
     print(f"| {who} | {errors} |", flush=True)
+
+
+def error(guess: float, truth: float) -> float:
+    return score.q_errors([guess], [truth])[0]
+
+
+def has_opinion(condition: str) -> bool:
+    query = f"EXPLAIN (NARRATE rule, FORMAT JSON) SELECT FROM {source.sql} WHERE {condition}"
+    return "the data suggests" in str(table.select(session, query))
 
 
 dsn, name = sys.argv[1:]
@@ -35,7 +44,10 @@ with rolled_back(server) as session:
         learned += score.learned_counts(session, source, [condition])
         times.append((perf_counter() - start) * 1000)
     show("The model", learned)
-    show("The planner", score.planned_counts(session, source, filters))
+    planned = score.planned_counts(session, source, filters)
+    show("The planner", planned)
+    told = [place for place, condition in enumerate(filters) if has_opinion(condition)]
+    closer = sum(error(learned[it], truths[it]) < error(planned[it], truths[it]) for it in told)
 
     # Lists of common combinations suit the columns with the fewest values best.
     names = [f'"{it.type.name}"' for it in sorted(columns, key=lambda it: len(it.values))]
@@ -52,3 +64,4 @@ with rolled_back(server) as session:
         )
 
 print(f"\nAn estimate takes {median(times):.1f} ms; 95% take {quantiles(times, n=20)[-1]:.1f} ms.")
+print(f"The narration disagreed {len(told)} times, and the model was closer in {closer}.")

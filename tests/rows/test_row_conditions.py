@@ -152,6 +152,16 @@ def test_the_sessions_settings_hold(things, setting):
         assert_exact(session, condition)
 
 
+def test_a_database_in_another_encoding(new_cluster):
+    session = new_cluster(initdb=("--encoding=LATIN1", "--locale=C")).connect()
+    session.execute("CREATE EXTENSION lantern CASCADE; CREATE EXTENSION citext")
+    session.execute("""CREATE TABLE cafés AS SELECT word AS "mot é", word::citext AS loose
+                       FROM unnest('{été,thé,Thé,zèbre}'::text[]) AS word""")
+    learn(session, "cafés")
+    for condition in ("\"mot é\" = 'thé'", "\"mot é\" < 'à'", "loose = 'THé'", "loose > 'Thé'"):
+        assert estimate(session, "cafés", condition) == count(session, "cafés", condition)
+
+
 values = st.sampled_from(["-4", "-3", "0", "2", "2.5", "6", "NULL"])
 tests = st.one_of(
     st.builds(

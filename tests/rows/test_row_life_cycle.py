@@ -89,6 +89,14 @@ def test_a_large_change_ends_the_trust(pay, change, reason):
     assert_outdated(pay, reason)
 
 
+def test_a_standby_answers(new_cluster):
+    primary = new_cluster({"wal_level": "replica", "max_wal_senders": "2"})
+    writer = primary.connect()
+    writer.execute(f"CREATE EXTENSION lantern CASCADE; CREATE TABLE pay AS {PAY}")
+    learn(writer, "pay")
+    assert estimate(new_cluster(standby_of=primary).connect(), "pay", "grade = 1") == 500
+
+
 def test_growth_shows_before_its_session_reports_it(pay):
     writer = pay.connect()
     writer.execute("SET track_counts = off")

@@ -3,7 +3,9 @@
 import re
 
 import pytest
+from click.testing import CliRunner
 
+from lantern.cli import main
 from support.rows import ADDRESSES, PLACE, learn
 
 QUERY = f"SELECT * FROM addresses WHERE {PLACE}"
@@ -58,6 +60,27 @@ def test_it_adds_one_sentence_and_changes_no_plan(trained):
     assert "of addresses disagrees: the planner expects 1 row; the data suggests about" in opinion
     assert 700 <= suggested(opinion) <= 800
     assert told.replace(opinion, "") == trained.untrained.replace("the planner's est", "an est")
+
+
+def test_the_command_gives_it_too(trained):
+    result = CliRunner().invoke(main, ["explain", QUERY, "-d", trained.dsn])
+    assert OPINION.search(" ".join(result.output.split()))[0] in trained.narrate(QUERY)
+
+
+def test_no_index_is_advised_on_the_doubted_estimate(db):
+    db.execute(ADDRESSES.replace("20000", "100000"))
+    assert [it["Code"] for it in report(db)["Findings"]] == ["missing_index"]
+    learn(db, "addresses", "-c", "city,county,postcode", steps=100)
+    assert [it["Code"] for it in report(db)["Findings"]] == ["correlated_columns"]
+
+
+def test_a_locked_partition_costs_only_the_opinion(trained):
+    locker, reader = trained.connect(), trained.connect()
+    locker.execute("BEGIN; LOCK old")
+    told = reader.narrate(f"SELECT FROM parts WHERE {PLACE} AND age < 20")
+    locker.execute("ROLLBACK")
+    assert "city = 'city7'" in told and not OPINION.search(told)
+    assert "could not consult the row model" in reader.notices[0]
 
 
 def test_it_doubts_too_many_rows_as_well(session):

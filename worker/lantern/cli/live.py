@@ -7,6 +7,7 @@ from lantern import pipeline, prediction
 from lantern.catalog.remote import RemoteCatalog
 from lantern.cli.messages import show_warning
 from lantern.models.database import DatabaseShelf
+from lantern.models.rows.remote import remote_row_models
 from lantern.models.shelf import Shelf
 from lantern.models.times.outcomes import Outcome
 from lantern.narration.neural.listener import Listener
@@ -20,12 +21,17 @@ class LiveNarrator:
         self.shelf = _shelf(database)
         self._options = options
         self._catalog = RemoteCatalog(database, lambda error: _warn("catalog for advice", error))
+        self._row_models = remote_row_models(database, self.shelf)
         self._listener = Listener(self.shelf)
 
     def narrate(self, plan: Plan, predicted: Outcome | None) -> Report:
         self._catalog.name_parents(plan)
         report = pipeline.narrate(
-            plan, self._options, catalog=self._catalog, listener=self._listener
+            plan,
+            self._options,
+            catalog=self._catalog,
+            row_models=self._row_models,
+            listener=self._listener,
         )
         if self._options.costs:
             prediction.foretell(report, predicted)

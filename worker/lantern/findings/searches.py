@@ -73,6 +73,7 @@ def _expected(scan: Node, condition: str, case: Case) -> float | None:
     table = case.stored_table(part)
     if table is None or table.rows is None or table.rows < _MANY_ROWS:
         return None
+    rows = max([rows, *(it.rows for it in case.telling.opinions if part in it.scans)])
     terms = Scope(scan, table).read(condition).terms
     known = all(term.is_plain for term in terms) and rows <= _FEW_ESTIMATED * table.rows
     return rows / table.rows if known else 1
