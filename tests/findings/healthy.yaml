@@ -142,3 +142,9 @@
 - id: like_table_bloat_but_a_low_fillfactor
   setup: CREATE TABLE t WITH (fillfactor = 10) AS SELECT g FROM generate_series(1, 15000) g; ANALYZE t
   query: SELECT sum(g) FROM t
+
+- id: like_index_defeated_but_the_wrapped_column_keeps_everything
+  setup: |-
+    CREATE TABLE t AS SELECT g, g % 9 AS j, false AS gone FROM generate_series(1, 40000) g;
+    CREATE INDEX ON t (gone); ANALYZE t
+  query: SELECT * FROM t WHERE coalesce(gone, false) = false AND g < j

@@ -31,6 +31,7 @@ WITH request AS (
                                 ELSE s.n_distinct END,
                'width', s.avg_width,
                'nulls', s.null_frac,
+               'correlation', s.correlation,
                'common_values', CASE WHEN wanted -> 'sampled' ? quote_ident(a.attname)
                                           AND base.typcategory <> 'A'
                                      THEN s.common_values::text[] END,
@@ -41,7 +42,7 @@ WITH request AS (
     JOIN pg_type t ON t.oid = a.atttypid
     JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
     LEFT JOIN LATERAL (
-        SELECT n_distinct, avg_width, null_frac, most_common_freqs,
+        SELECT n_distinct, avg_width, null_frac, correlation, most_common_freqs,
                most_common_vals::text AS common_values
         FROM pg_stats
         WHERE schemaname = c.nspname AND tablename = c.relname AND attname = a.attname

@@ -12,6 +12,7 @@ class TableColumn(Struct):
     distinct: float | None = None
     width: int | None = None
     nulls: float | None = None
+    correlation: float | None = None  # Of its values with the order of the rows on disk.
     # Only for the columns that were asked to be `sampled`.
     common_values: tuple[str | None, ...] | None = None
     common_shares: tuple[float, ...] | None = None

@@ -2,29 +2,43 @@
 
 from lantern.catalog.tables import Index
 from lantern.findings.case import Suspect
-from lantern.findings.indexes import is_usable, purpose
+from lantern.findings.indexes import Indexer, is_usable, purpose
 from lantern.findings.rewrites import rewrite
 from lantern.findings.spelling import spell
-from lantern.findings.terms import EQUAL, PATTERN, PREFIX, Term
-from lantern.findings.waste import Waste
+from lantern.findings.terms import EQUAL, PATTERN, PREFIX, RANGE, Reading, Term
+from lantern.findings.waste import FEW, Waste
 from lantern.plan.expression import Operation
 
 _MANY_VALUES = 500
 
 
-def defeated(waste: Waste, terms: list[Term], used: Index | None = None) -> Suspect | None:
+def defeated(waste: Waste, reading: Reading, used: Index | None = None) -> Suspect | None:
     """`used` is the index that the scan went through, any key of which could have helped."""
-    indexer = waste.indexer
+    indexer, terms = waste.indexer, reading.terms
     for term in terms:
         if (term.is_plain and term.kind not in (PREFIX, PATTERN)) or indexer.leading(term):
             continue
-        if any(it.kind == EQUAL and indexer.distinct(it) > _MANY_VALUES for it in terms):
-            return None  # That column wants an index, whatever becomes of this one.
+        if not _does_the_choosing(term, reading, indexer):
+            continue
         for index in filter(is_usable, indexer.indexes):
             keys = index.keys if index is used else index.keys[:1]
             if index.name and index.method == "btree" and any(k.sql == term.column for k in keys):
                 return _defeat(waste, [it for it in terms if it.key == term.key], index.name)
     return None
+
+
+def _does_the_choosing(term: Term, reading: Reading, indexer: Indexer) -> bool:
+    """Was it this term that threw the rows away, rather than the rest of the condition?"""
+    rest = [it for it in reading.terms if it.key != term.key]
+    unread = reading.others or reading.choices
+    if not rest and not unread:
+        return True
+    if any(it.kind == EQUAL and indexer.distinct(it) > _MANY_VALUES for it in rest):
+        return False
+    column = indexer.column(term.column)
+    if column is None or (column.distinct or 0) * FEW < 1:
+        return False
+    return term.kind != RANGE or not (unread or any(it.kind != EQUAL for it in rest))
 
 
 def _defeat(waste: Waste, terms: list[Term], index: str) -> Suspect:

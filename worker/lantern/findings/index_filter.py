@@ -30,7 +30,7 @@ def index_filter(scan: Node, case: Case) -> Verdict:
     used = _index_used(scan, case)
     waste = Waste(indexer, stake, examined_to_keep(scan, case, "filter.examined"), [scan])
     reading = indexer.scope.read(scan.filter)
-    if suspect := defeated(waste, reading.terms, used):
+    if suspect := defeated(waste, reading, used):
         return suspect
     rivals = [it for term in reading.terms for it in indexer.leading(term) if is_usable(it)]
     if found and rivals and (suspect := wrong_index(scan, found, case)):

@@ -24,13 +24,11 @@ def missing(waste: Waste, reading: Reading) -> Verdict:
         return _either(waste, reading) or _unindexable(waste, reading)
     first = design.terms[0]
     present = any(map(is_usable, indexer.leading(first)))
-    if indexer.has(design) or (present and _narrows(design.terms[:1], indexer, len(design.keys))):
+    if indexer.has(design) or (present and _narrows([first], indexer)):
+        # There is an index that would do, so the planner had some reason to pass it over.
         return blame(scan, waste.stake, waste.explains, case) if error_of(scan) <= 0.1 else None
-    if broken := next((it for it in indexer.leading(first) if not it.valid and it.sql), None):
-        cause = case.say("missing.invalid", index=case.telling.names.quote(broken.name or ""))
-        fix = (f"REINDEX INDEX CONCURRENTLY {broken.sql}",)
-        if indexer.table and indexer.table.kind != "p":
-            return waste.suspect("missing_index", cause, case.say("missing.rebuild"), fix)
+    if suspect := _invalid(waste, first):
+        return suspect
     advice = [purpose(design, case), indexer.price()]
     if design.order and sort:
         waste.explains.append(sort)
@@ -42,6 +40,16 @@ def missing(waste: Waste, reading: Reading) -> Verdict:
         )
     cause = _absence(design.terms if present else [first], indexer, present)
     return _with_index(waste, cause, " ".join(filter(None, advice)), [design])
+
+
+def _invalid(waste: Waste, term: Term) -> Suspect | None:
+    indexer, case = waste.indexer, waste.indexer.case
+    index = next((it for it in indexer.leading(term) if not it.valid and not it.partial), None)
+    if index is None or index.name is None or (indexer.table and indexer.table.kind == "p"):
+        return None
+    cause = case.say("missing.invalid", index=case.telling.names.quote(index.name))
+    fix = (f"REINDEX INDEX CONCURRENTLY {index.sql}",)
+    return waste.suspect("missing_index", cause, case.say("missing.rebuild"), fix)
 
 
 def _with_index(waste: Waste, cause: str, advice: str, designs: list[Design]) -> Suspect:
@@ -95,30 +103,28 @@ def is_selective(design: Design, reading: Reading, indexer: Indexer) -> bool:
         isinstance(test, Operation) and test.operator in ("<>", "!~~", "!~~*") for test in rest
     )
     unknown = any(term.kind != EQUAL or not indexer.distinct(term) for term in design.terms)
-    return (weak and unknown) or _narrows(design.terms, indexer, 0)
+    return (weak and unknown) or _narrows(design.terms, indexer)
 
 
-def _narrows(terms: list[Term], indexer: Indexer, among: int) -> bool:
-    """Do the statistics, or a lack of other keys, say that these terms leave few rows?"""
+def _narrows(terms: list[Term], indexer: Indexer) -> bool:
+    """Do the statistics say that these terms leave few rows?"""
     values = prod(max(1.0, indexer.distinct(term)) for term in terms if term.kind == EQUAL)
-    return among == 1 or values * FEW >= 1
+    return values * FEW >= 1
 
 
 def _absence(terms: list[Term], indexer: Indexer, together: bool) -> str:
     case = indexer.case
     keys = [spell(term.key) for term in terms]
     names = case.phrases.series(keys, joiner="list.and" if together else "either")
-    if indexer.table is None:
-        return case.say("missing.unused", keys=names)
-    key = "missing.none"
-    if together:
-        key = "missing.together"
-    elif terms[0].kind not in (EQUAL, LIST, RANGE) and not any(map(indexer.leading, terms)):
-        key = "missing.no_kind"
+    first_keys = [index.keys[0].sql for index in indexer.indexes]
+    if indexer.table is None or (None in first_keys and not terms[0].is_plain):
+        key = "unused"
+    elif together:
+        key = "together"
     elif any(map(indexer.leading, terms)):
-        key = "missing.partial"
-    elif any(index.keys[0].sql is None for index in indexer.indexes) and not terms[0].is_plain:
-        return case.say("missing.unused", keys=names)
-    elif any(index.keys[0].sql in keys for index in indexer.indexes):
-        key = "missing.no_kind"
-    return case.say(key, table=case.name(indexer.scan), keys=names)
+        key = "partial"
+    elif terms[0].kind not in (EQUAL, LIST, RANGE) or any(it in keys for it in first_keys):
+        key = "no_kind"
+    else:
+        key = "none"
+    return case.say(f"missing.{key}", table=case.name(indexer.scan), keys=names)

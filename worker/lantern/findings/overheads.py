@@ -9,7 +9,7 @@ from lantern.quantities import duration, in_words, share
 
 _NOTICEABLE_MILLISECONDS = 10
 _JIT_SHARE = 0.3
-_SLOW_PLANNING = 25
+_SLOW_PLANNING = 100
 _VERY_SLOW_PLANNING = 500  # Too long to be a cold cache or a busy machine.
 _MANY_JOINS = 7
 _MANY_PARTITIONS = 50
@@ -73,9 +73,10 @@ def slow_planning(case: Case) -> Iterator[Verdict]:
         text = case.say("planning.cause", time=duration(time))
         count = float(partitions if kind == "partitions" else joins)
         reason = case.say(f"planning.{kind}", count=count) if kind else ""
-        yield Suspect(
-            "slow_planning", time, f"{text} {reason}".strip(), case.say("planning.advice")
-        )
+        # A finding that says why there are so many partitions is the cause, and goes first.
+        stake = case.stakes.least if kind == "partitions" else time
+        advice = case.say("planning.advice")
+        yield Suspect("slow_planning", stake, f"{text} {reason}".strip(), advice)
 
 
 def disk_wait(case: Case) -> Iterator[Verdict]:

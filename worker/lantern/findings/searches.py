@@ -47,10 +47,9 @@ def filtered_scan(scan: Node, case: Case) -> Verdict:
     if case.is_hidden(scan) or indexer.hides(scan.filter):
         return Doubt(waste.stake)
     reading = indexer.scope.read(scan.filter)
-    sure = [
-        term for term in reading.terms if case.plan.analyzed or share <= few or term.kind == EQUAL
-    ]
-    suspect = defeated(waste, sure)
+    # Unmeasured, only an equality can be counted on to keep few rows.
+    sure = case.plan.analyzed or share <= few or all(it.kind == EQUAL for it in reading.terms)
+    suspect = defeated(waste, reading) if sure else None
     if suspect or share > few:
         return suspect
     return missing(waste, reading) or Doubt(waste.stake)
@@ -134,5 +133,6 @@ def joined_scan(join: Node, case: Case) -> Verdict:
                 return Doubt(stake)
             waste = Waste(indexer, stake, text, [join, *big.walk(), scan])
             terms = [it for it in indexer.scope.read(condition).terms if it.kind == EQUAL]
-            return defeated(waste, terms) or missing(waste, Reading(terms, [], []))
+            reading = Reading(terms, [], [])
+            return defeated(waste, reading) or missing(waste, reading)
     return None

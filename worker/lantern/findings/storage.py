@@ -8,6 +8,8 @@ from lantern.plan.tree import Node
 from lantern.quantities import in_words, share, size
 
 _MANY_FETCHES = 25_000
+_MANY_CHEAP_FETCHES = 100_000
+_IN_ORDER = 0.9
 _FETCHED_SHARE = 0.2
 _MANY_PAGES = 400
 _EMPTY_SHARE = 0.75
@@ -23,6 +25,8 @@ def heap_fetches(scan: Node, case: Case) -> Verdict:
     stake = 0.7 * own * fetches / max(fetches, rows)
     if case.is_hidden(scan):
         return Doubt(stake)
+    if fetches < case.stakes.many(_MANY_CHEAP_FETCHES, own) and _are_cheap(scan, case):
+        return None
     table = case.table(scan)
     text = case.say("fetches.cause", step=case.step(scan), count=fetches, table=case.name(scan))
     whole = table is not None and (table.kind == "p" or not scan.members)
@@ -32,6 +36,15 @@ def heap_fetches(scan: Node, case: Case) -> Verdict:
     return Suspect(
         "heap_fetches", stake, text, advice, fix, relation=case.relation(scan), node=scan
     )
+
+
+def _are_cheap(scan: Node, case: Case) -> bool:
+    """Visits add little if they follow the table's order, or if each comes with a whole search."""
+    table = case.stored_table(scan)
+    indexes = [it for it in table.indexes if it.name == scan.index_name] if table else []
+    column = table.columns.get(indexes[0].keys[0].sql or "") if table and indexes else None
+    in_order = column is not None and abs(column.correlation or 0) > _IN_ORDER
+    return in_order or examined(scan) < 2 * runs(scan)
 
 
 def table_bloat(folded: Node, case: Case) -> Verdict:

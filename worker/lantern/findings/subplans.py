@@ -11,7 +11,6 @@ from lantern.plan.tree import Node
 
 _MANY_RUNS = 10
 _MUCH_WORK = 150_000
-_RUN = 3  # Starting a subquery costs about as much as this many rows.
 _HASHED_ROW = 64  # Bytes, beyond the row's width.
 
 
@@ -116,7 +115,7 @@ def repeated_subplan(top: Node, case: Case) -> Verdict:
         return None
     nodes = list(top.walk())
     rows = max(map(examined, nodes))
-    if rows + _RUN * runs(top) < _MUCH_WORK:
+    if rows + runs(top) < _MUCH_WORK:
         return None
     text = case.say(
         "subplan.cause",
