@@ -611,3 +611,13 @@
   says: was checked 50 times
   planned: slow_trigger
   saved: null
+
+- id: an_or_beside_a_test_that_keeps_most
+  setup: |-
+    CREATE TABLE phones AS SELECT g AS home, g + 7 AS mobile, g % 9 AS j FROM generate_series(1, 40000) g;
+    ANALYZE phones;
+  query: SELECT * FROM phones WHERE j < home AND (home = 99 OR mobile = 99)
+  cause: missing_index
+  table: phones
+  says: No index on phones starts with home or mobile.
+  saved: null

@@ -110,3 +110,10 @@ Execution Time: {execution} ms"""
 def test_time_lost_to_the_disk_or_the_planner(plan, codes):
     assert [finding.code for finding in saved.narrate(plan)[0].findings] == codes
     assert saved.narrate(plan, Options(timing=False))[0].findings == ()
+
+
+@pytest.mark.parametrize(("table", "advised"), [("pg_depend", False), ("depend", True)])
+def test_no_index_is_advised_on_a_system_catalog(table, advised):
+    filtered = "Filter: (objsubid = 1)\n  Rows Removed by Filter: 90000"
+    (report,) = saved.narrate(scan(filtered, 1, 20).replace(" on t ", f" on {table} "))
+    assert bool(report.findings) == advised

@@ -25,7 +25,7 @@ def index_filter(scan: Node, case: Case) -> Verdict:
     stake = case.stakes.whole(scan) - sum(map(case.stakes.whole, scan.subplans))
     found = scan.index_cond or scan.recheck_cond
     indexer = Indexer(scan, case.table(scan), case)
-    if case.is_hidden(scan) or indexer.hides(scan.filter) or indexer.hides(found):
+    if indexer.forbids(scan.filter) or indexer.forbids(found):
         return Doubt(stake)
     used = _index_used(scan, case)
     waste = Waste(indexer, stake, examined_to_keep(scan, case, "filter.examined"), [scan])

@@ -19,7 +19,7 @@ _MOST_KEYS = 4
 _WIDEST_KEY = 500
 _ORDER = (EQUAL, LIST, PREFIX, RANGE)
 _SCHEMA = re.compile(r'(?:\w+|"[^"]*")\.(?=(?:\w+|"[^"]*")\()')
-_SYSTEM_SCHEMAS = ("pg_catalog", "information_schema")
+_SYSTEM = re.compile("pg_(?!temp)")
 
 
 class Design(Struct):
@@ -43,8 +43,11 @@ class Indexer:
     def column(self, name: str) -> TableColumn | None:
         return self.table.columns.get(name) if self.table else None
 
-    def hides(self, condition: str | None) -> bool:
-        """Does it mention a column that the caller may not read?"""
+    def forbids(self, condition: str | None) -> bool:
+        """Is this a system catalog, or a table or column that the caller may not read?"""
+        scan = self.scan
+        if _SYSTEM.match(scan.schema or scan.relation_name or "") or self.case.is_hidden(scan):
+            return True
         if self.table is None or not condition:
             return False
         columns = self.table.columns
@@ -168,8 +171,6 @@ class Indexer:
     def statements(self, design: Design) -> tuple[str, ...]:
         """Empty when there is no one table that the index could be put on."""
         scan, table = self.scan, self.table
-        if scan.schema in _SYSTEM_SCHEMAS:
-            return ()
         targets = [table.sql if table else table_sql(scan)]
         if scan.members and not (table and table.kind == "p"):
             few = len(scan.members) <= _MOST_KEYS and table is not None

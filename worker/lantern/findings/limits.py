@@ -71,7 +71,7 @@ def sort_for_limit(limit: Node, case: Case) -> Verdict:
     stake = case.stakes.whole(sort)
     indexer = Indexer(scan, case.table(scan), case)
     condition = condition_of(scan)
-    if case.is_hidden(scan) or indexer.hides(condition) or not indexer.can_order(order):
+    if indexer.forbids(condition) or not indexer.can_order(order):
         return Doubt(stake)
     equalities = [it for it in indexer.scope.read(condition).terms if it.kind == EQUAL]
     design = indexer.design(equalities, order) or Design([], [], order=order)

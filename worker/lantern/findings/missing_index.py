@@ -64,9 +64,12 @@ def _with_index(waste: Waste, cause: str, advice: str, designs: list[Design]) ->
 def _either(waste: Waste, reading: Reading) -> Suspect | None:
     """An OR can be served by indexes only if each of its arms has one."""
     indexer, case = waste.indexer, waste.indexer.case
-    if len(reading.choices) != 1 or reading.others or reading.terms:
+    if len(reading.choices) != 1:
         return None
-    designs = [indexer.design([arm]) for arm in reading.choices[0]]
+    arms = reading.choices[0]
+    if (reading.others or reading.terms) and not all(_narrows([arm], indexer) for arm in arms):
+        return None
+    designs = [indexer.design([arm]) for arm in arms]
     wanted = {it.keys[0]: it for it in designs if it and not indexer.has(it)}
     if not all(designs) or not 0 < len(wanted) <= 3:
         return None

@@ -56,7 +56,9 @@ index:
     Building it blocks writes to $table$, because CONCURRENTLY is not allowed on a partitioned
     table. The index takes disk space and adds work to writes. It has not been built or tested.
   look_first: A saved plan does not list the table's indexes, so check first that there is none like it.
-  no_target: An index on $keys$ could help, but this plan does not show a table to put it on.
+  no_target: >-
+    An index on $keys$ could help. It would have to go on each of these tables, or on their parent if
+    they are partitions.
   also_sorts: >-
     The rows are found by $finders$; adding $sorters$ also makes the sort in step $step$
     unnecessary.

@@ -44,7 +44,7 @@ def filtered_scan(scan: Node, case: Case) -> Verdict:
         key = "scan.expected" if share <= few else "scan.whole"
         text = case.say(key, step=case.step(scan), table=case.name(scan))
     waste = Waste(indexer, case.stakes.own(scan), text, [scan])
-    if case.is_hidden(scan) or indexer.hides(scan.filter):
+    if indexer.forbids(scan.filter):
         return Doubt(waste.stake)
     reading = indexer.scope.read(scan.filter)
     # Unmeasured, only an equality can be counted on to keep few rows.
@@ -92,11 +92,12 @@ def extreme_value(aggregate: Node, case: Case) -> Verdict:
     if len(names) != 1 or not (name := names.pop()):
         return None
     stake = case.stakes.whole(aggregate)
-    if case.is_hidden(scan):
+    indexer = Indexer(scan, case.table(scan), case)
+    if indexer.forbids(aggregate.output[0]):
         return Doubt(stake)
     rows = case.count(scan.rows or 0, scan)
     text = case.say("scan.extreme", step=case.step(scan), rows=rows, column=name)
-    waste = Waste(Indexer(scan, case.table(scan), case), stake, text, [scan, aggregate])
+    waste = Waste(indexer, stake, text, [scan, aggregate])
     column = Column("", name)
     return missing(waste, Reading([Term(RANGE, name, column, None, column)], [], []))
 
@@ -129,7 +130,7 @@ def joined_scan(join: Node, case: Case) -> Verdict:
                 rows=case.count(rows_of(small), small),
             )
             indexer = Indexer(scan, case.table(scan), case)
-            if case.is_hidden(scan) or indexer.hides(condition):
+            if indexer.forbids(condition):
                 return Doubt(stake)
             waste = Waste(indexer, stake, text, [join, *big.walk(), scan])
             terms = [it for it in indexer.scope.read(condition).terms if it.kind == EQUAL]
