@@ -58,7 +58,7 @@ def test_writes_are_rolled_back(db, error_of):
 def test_anything_but_one_statement_is_refused(db, error_of):
     for text in ("SELECT 1; DROP TABLE t", "DELETE FROM t; COMMIT"):
         assert "the text " in error_of(db, text)
-    for text in ("COMMIT", "DROP TABLE t", "", "(ANALYZE) SELECT 1", "SELECT 'open"):
+    for text in ("COMMIT", "DROP TABLE t", "-- nothing", "(ANALYZE) SELECT 1", "SELECT 'open"):
         assert "syntax error" in error_of(db, text) or "unterminated" in error_of(db, text)
     assert is_untouched(db)
 

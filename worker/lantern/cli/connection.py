@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 import psycopg2
-from psycopg2.extensions import connection, parse_dsn
+from psycopg2.extensions import connection, parse_dsn, set_wait_callback
+from psycopg2.extras import wait_select
 
 from lantern.statement import server_error
 
@@ -68,6 +69,16 @@ class Server:
         if "=" in name or name.startswith(("postgresql://", "postgres://")):
             return parse_dsn(name)
         return {"dbname": self.dbname}
+
+
+@contextmanager
+def cancellable() -> Iterator[None]:
+    """Ctrl-C cancels the query, instead of waiting for its end."""
+    set_wait_callback(wait_select)
+    try:
+        yield
+    finally:
+        set_wait_callback(None)
 
 
 def connection_options(command: Callable[..., Any]) -> Callable[..., Any]:

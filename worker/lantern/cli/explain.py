@@ -3,7 +3,7 @@
 import click
 
 from lantern import prediction, readers, statement
-from lantern.cli.connection import Server, connection_options
+from lantern.cli.connection import Server, cancellable, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.hybrid import as_ordinary_sql, hybrid_options, is_hybrid
 from lantern.cli.live import LiveNarrator
@@ -34,7 +34,9 @@ def explain(
     """
     if query == STDIN:
         query = read_statement()
-    with server.connect() as database:
+    if not query.strip():
+        raise LanternError("the statement is empty", sqlstate="42601")
+    with server.connect() as database, cancellable():
         asked = statement.explain_options(analyze, options.timing)
         sql = as_ordinary_sql(database, query, model, text_column) if is_hybrid(query) else query
         explained = statement.explain(database, asked, sql)

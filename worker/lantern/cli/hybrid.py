@@ -2,15 +2,13 @@
 
 import csv
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
-from psycopg2.extensions import connection, new_type, register_type, set_wait_callback, string_types
-from psycopg2.extras import wait_select
+from psycopg2.extensions import connection, new_type, register_type, string_types
 
-from lantern.cli.connection import Server, connection_options
+from lantern.cli.connection import Server, cancellable, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
 from lantern.models.database import require_store
@@ -44,7 +42,7 @@ def hybrid(
     prints an object to a line; sql prints the query as ordinary SQL, and does not run it.
     """
     query = read_statement() if query == STDIN else query
-    with server.connect() as opened, _cancellable(), opened.cursor() as result:
+    with server.connect() as opened, cancellable(), opened.cursor() as result:
         sql = as_ordinary_sql(opened, query, model, text_column)
         if form == "sql":
             click.echo(_safe(sql))
@@ -73,16 +71,6 @@ def as_ordinary_sql(opened: connection, query: str, model: str | None, column: s
     with opened.cursor() as result:
         result.execute("SELECT lantern.hybrid_sql(%s, %s, %s)", (query, model, column))
         return str(result.fetchall()[0][0])
-
-
-@contextmanager
-def _cancellable() -> Iterator[None]:
-    """Ctrl-C cancels the query, instead of waiting for its end."""
-    set_wait_callback(wait_select)
-    try:
-        yield
-    finally:
-        set_wait_callback(None)
 
 
 def _print_csv(header: Row, rows: list[Row]) -> None:
