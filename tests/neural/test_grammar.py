@@ -1,11 +1,13 @@
 """The phrase grammar, and the screen that every paraphrase passes before it is learned."""
 
 import re
+from unittest.mock import MagicMock
 
 import pytest
 
 from lantern.errors import LanternError
 from lantern.phrasebook import compile_template
+from lantern_training.wording import paraphraser
 from lantern_training.wording.acts import builtin_phrases
 from lantern_training.wording.claims import objection, shown
 from lantern_training.wording.grammar import BUILTIN_GRAMMAR, read_grammar
@@ -51,6 +53,9 @@ def test_a_paraphrase_that_changes_the_meaning_is_refused(phrase, wording, reaso
         ("sort $R1$ by $keys$", "the rows sort $R1$ by $keys$", False),
         ("read $R1$ eagerly", "scan $R1$ eagerly", True),
         ("read $R1$ eagerly", "scan $R1$", False),
+        ("combine $R1$ into $values$", "complete $R1$ with $values$", False),
+        ("fetch them in table order", "fetch it in table order", False),
+        ("read the stored rows of $R1$", "read the rows of $R1$", False),
     ],
 )
 def test_a_language_model_must_also_keep_to_known_words(phrase, wording, admitted):
@@ -69,3 +74,13 @@ def test_a_faulty_grammar_is_named(tmp_path, text):
     (path := tmp_path / "mine.yaml").write_text(text)
     with pytest.raises(LanternError, match=r"mine\.yaml"):
         read_grammar(path)
+
+
+def test_a_paraphrasers_answers_get_their_tags_back_and_are_screened(monkeypatch):
+    tokenizer, model = MagicMock(chat_template=None), MagicMock()
+    tokenizer.batch_decode.return_value = ['"Order X by Y."\nMore', "Order Y by X.", "100%", ""]
+    monkeypatch.setattr(paraphraser, "load_pretrained", lambda *_: (tokenizer, model))
+    phrase, screen = compile_template("sort $R1$ by $keys$"), Screen(read_grammar(BUILTIN_GRAMMAR))
+    found = paraphraser.paraphrases([phrase, ", and "], "any", 4, screen, "cpu")
+    assert tokenizer.call_args.args[0].endswith("sort X by Y.\n")
+    assert found == {phrase: [compile_template("order $R1$ by $keys$")]}

@@ -1,10 +1,11 @@
 """The model in the package, and its verifier. If it is out of date, run `make model`."""
 
 import random
+from pathlib import Path
 
 import pytest
 
-from lantern.models import runtime
+from lantern.models import database, runtime
 from lantern.models.bundle import Bundle
 from lantern.narration.neural.lexicon import BREAK, words
 from lantern.narration.neural.model import SHIPPED, Model, shipped
@@ -111,3 +112,11 @@ def test_the_verifier_admits_a_true_sentence():
 )
 def test_the_verifier_refuses(phrases, said):
     assert not is_admitted(phrases, said)
+
+
+def test_a_model_from_the_first_release_still_works(db):
+    """The file is a tiny model of two phrases. Never remake it."""
+    db.execute("SELECT lantern.pool($$UPDATE pg SET desc = 'skim $R1$' WHERE name = 'seqscan'$$)")
+    database.install(db.connection, Path(__file__).with_name("format-1.model").read_bytes())
+    told = {db.explain("NARRATE neural, COSTS off", "TABLE pg_am")[2] for _ in range(2)}
+    assert told == {"1. Leaf through pg_am.", "1. Skim pg_am."}

@@ -14,29 +14,39 @@ from lantern_training.pretrained import load_pretrained
 from lantern_training.wording.claims import objection, shown
 from lantern_training.wording.grammar import Grammar
 
-_PROMPT = "Say this in other words, and keep the capital letters as they are: {}."
+_QUESTION = "Paraphrase: {}."
+_EXAMPLES = {
+    "copy X to the place where Y": "move a copy of X to the place in which Y.",
+    "check X against Y": "compare X with Y.",
+    "look at every page of X": "go through every page of X.",
+}
+_PRONOUNS = {"it", "them", "they", "those", "these", "this"}
 # A language model keeps a letter better than it keeps a tag.
 _LETTERS = "XYZWVU"
-_MOST_TOKENS = 40
+_MOST_TOKENS = 24
 
 
 class Screen:
     """A language model can go wrong in more ways than claims.yaml lists, so it must also keep to
-    the grammar's words and start with one of its verbs, and keep any word that is new to us."""
+    the grammar's words, change the verb only as the grammar does somewhere, and leave the
+    order of the tags, the pronouns, the long words and any word that is new to us."""
 
     def __init__(self, grammar: Grammar) -> None:
         wordings = [words(text) for each in grammar.values() for text in each]
         self._words = {word for wording in wordings for word in wording if not TAG.match(word)}
-        self._verbs = {wording[0] for wording in wordings if wording[0].islower()}
+        self._verbs = {(words(key)[0], words(it)[0]) for key in grammar for it in grammar[key]}
 
     def admits(self, phrase: str, wording: str) -> bool:
         given, said = words(phrase), words(wording)
         return (
             bool(said)
             and said != given
-            and said[0] in self._verbs | {given[0]}
+            and (said[0] == given[0] or (given[0], said[0]) in self._verbs)
             and "." not in said
+            and tags(wording) == tags(phrase)
             and set(said) - self._words == set(given) - self._words
+            and set(said) & _PRONOUNS == set(given) & _PRONOUNS
+            and set(said) >= {word for word in given[1:] if len(word) > 4}
             and objection(phrase, wording) is None
         )
 
@@ -61,17 +71,22 @@ def paraphrases(
 
 def _suggestions(text: str, tokenizer: Any, model: Any, samples: int) -> list[str]:
     letters = dict(zip(tags(text), _LETTERS, strict=False))
-    prompt = _PROMPT.format(text % letters)
-    if tokenizer.chat_template:
-        chat = [{"role": "user", "content": prompt}]
-        prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
-    encoded = tokenizer(prompt, return_tensors="pt").to(model.device)
+    encoded = tokenizer(_prompt(text % letters, tokenizer), return_tensors="pt").to(model.device)
     outputs = model.generate(
         **encoded, do_sample=True, num_return_sequences=samples, max_new_tokens=_MOST_TOKENS
     )
     start = 0 if model.config.is_encoder_decoder else encoded["input_ids"].shape[1]
     answers = tokenizer.batch_decode(outputs[:, start:], skip_special_tokens=True)
     return [_as_template(answer, letters) for answer in answers]
+
+
+def _prompt(text: str, tokenizer: Any) -> str:
+    turns = [it for given, said in _EXAMPLES.items() for it in (_QUESTION.format(given), said)]
+    turns.append(_QUESTION.format(text))
+    if not tokenizer.chat_template:
+        return "\n".join(turns) + "\n"
+    chat = [{"role": ("user", "assistant")[n % 2], "content": it} for n, it in enumerate(turns)]
+    return str(tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False))
 
 
 def _as_template(answer: str, letters: dict[str, str]) -> str:
