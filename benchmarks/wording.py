@@ -10,7 +10,7 @@ from lantern.narration.neural.model import shipped
 from lantern.report import Options
 
 ROUNDS = 30
-TWELVE_STEPS = f"SELECT count(*) FROM ({QUERIES['usual']}) AS best"
+TWELVE_STEPS = f"SELECT count(*) FROM ({QUERIES['usual']}) AS best GROUP BY stock LIMIT 1"
 
 
 def run(cursor: Any) -> None:
@@ -19,11 +19,11 @@ def run(cursor: Any) -> None:
     for _ in range(ROUNDS):
         shipped.cache_clear()
         shipped()
-        for name, seconds in times.items():
+        for name in ["neural, empty cache", *["neural, cached", "rule"] * 10]:
             (plan,), options = readers.read(text), Options(wording=name.partition(",")[0])
             start = process_time()
             report = pipeline.narrate(plan, options)
-            seconds.append(process_time() - start)
+            times[name].append(process_time() - start)
     print(f"\n| Narrating {len(report.steps)} steps | ms |\n|---|---|")
     for name, seconds in times.items():
         print(f"| {name} | {median(seconds) * 1000:.2f} |")

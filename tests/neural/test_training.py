@@ -20,7 +20,6 @@ from lantern_training.wording import trainer
 from lantern_training.wording.config import Embedding, read_config
 from lantern_training.wording.embeddings import word_vectors
 from lantern_training.wording.network import Network, graphs
-from lantern_training.wording.plans import plans_of_files
 from lantern_training.wording.queries import QueryMaker
 from lantern_training.wording.schema import read_schema
 from lantern_training.wording.vector_files import read_vectors
@@ -95,10 +94,13 @@ def test_random_queries_are_valid_and_of_many_kinds(db):
 
 def test_a_users_queries_are_planned_and_never_run(db, tmp_path):
     db.execute(TABLES)
-    (file := tmp_path / "queries.sql").write_text("TABLE pets; COMMIT; DROP TABLE pets")
-    (other := tmp_path / "other.sql").write_text("\ufeff-- all\r\nDELETE FROM pets;\r\n")
-    plans = list(plans_of_files(db.connection, [file, other]))
-    assert [plan.root.operation for plan in plans] == ["Delete"]
+    (tmp_path / "a.sql").write_text("TABLE pets; COMMIT; DROP TABLE pets;\nTABLE nowhere")
+    (tmp_path / "b.sql").write_text("-- all\r\nDELETE FROM pets;\r\n", "utf-16")
+    (config := tmp_path / "config.yaml").write_text("random_queries: 0")
+    options = ["--queries", str(tmp_path), "--config", str(config), "-d", db.dsn]
+    output = CliRunner().invoke(main, ["train", "--score", *options]).output
+    assert 'a.sql:2: relation "nowhere" does not exist' in output
+    assert "3 distinct acts" in output
     assert db.value("SELECT count(*) FROM pets") == 500
 
 

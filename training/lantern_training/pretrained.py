@@ -11,10 +11,11 @@ def load_pretrained(name: str, *classes: str) -> tuple[Any, Any]:
     transformers = import_module("transformers")  # It takes seconds, and few trainings need it.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    safely = {"trust_remote_code": False}
     for auto in classes:
         try:
-            model = getattr(transformers, auto).from_pretrained(name, dtype="float32")
-            return transformers.AutoTokenizer.from_pretrained(name), model.eval()
+            model = getattr(transformers, auto).from_pretrained(name, dtype="float32", **safely)
+            return transformers.AutoTokenizer.from_pretrained(name, **safely), model.eval()
         except (OSError, ValueError) as error:
             cause = str(error).partition("\n")[0]
     raise LanternError(f'could not load the pretrained model "{name}"', detail=cause)

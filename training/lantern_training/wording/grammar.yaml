@@ -88,9 +88,6 @@ read $R1$ only as far as needed:
 read a sample of $R1$:
   - "{go through|scan} a sample of $R1$"
 
-", sending it the query $query$":
-  - ", {giving|passing|handing} it the query $query$"
-
 read the stored rows of $R1$:
   - "{go through|scan|read back|work through} the stored rows of $R1$"
   - read the rows that were stored for $R1$
@@ -133,6 +130,12 @@ read $R1$ through the index $index$:
   - follow the index $index$ through $R1$
   - use the index $index$ to read $R1$
   - walk the index $index$ to get the rows of $R1$
+
+read $R1$ in the order of the index $index$:
+  - go through $R1$ in the order of the index $index$
+  - follow the order of the index $index$ through $R1$
+  - scan $R1$ in the order that the index $index$ gives
+  - walk the index $index$, getting the rows of $R1$ in its order
 
 read $R1$ from the index $index$:
   - "{get|draw} the rows of $R1$ from the index $index$"
@@ -466,8 +469,9 @@ compute $values$ for $each1$:
   - ", treating each value of $keys$ separately"
   - ", starting afresh for each value of $keys$"
 
-", as long as $cond$":
-  - ", {for as long as|while} $cond$"
+", keeping only the rows where $cond$":
+  - ", and keep a row only if $cond$"
+  - ", keeping just the rows in which $cond$"
 
 compute $values$:
   - "{work out|calculate} $values$"
@@ -505,12 +509,12 @@ merge $R1$ from $values$, keeping them in order:
   - interleave $R1$ from $values$ so that they stay in order
   - merge $R1$ from $values$ into one stream that stays in order
 
-make one row of constants:
-  - "{build|produce|form} one row of constants"
-  - make a single row out of constants
-
 make one row, without reading a table:
   - "{build|produce} a single row, without reading any table"
+
+make one row holding $values$:
+  - "{build|produce} one row that holds $values$"
+  - make a single row out of $values$
 
 # Writing
 
@@ -532,10 +536,6 @@ find the entries for $R1$ where $cond$ in the index $index$:
   - search the index $index$ for those entries for $R1$ where $cond$
   - In the index $index$, locate the entries for $R1$ where $cond$
   - look in the index $index$ to find the entries for $R1$ in which $cond$
-
-read $R1$ in the order of the index $index$:
-  - "{scan|go through} $R1$ in the order of the index $index$"
-  - follow the order of the index $index$ through $R1$
 
 read $R1$ from the columnstore index $index$:
   - "{get|draw} the rows of $R1$ from the columnstore index $index$"

@@ -1,9 +1,7 @@
 """Plans to learn from. Queries are planned in a read-only transaction, and never run."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from random import Random
 
 import psycopg2
@@ -14,6 +12,7 @@ from lantern.errors import LanternError
 from lantern.plan.tree import Plan
 from lantern.render.controls import visible
 from lantern.statement import rolled_back, run_one
+from lantern.workload.script import Statement
 from lantern_training.fitting import CONSOLE
 from lantern_training.wording.queries import QueryMaker
 from lantern_training.wording.schema import read_schema
@@ -22,13 +21,14 @@ from lantern_training.wording.schema import read_schema
 _METHODS = ("hashjoin", "mergejoin", "nestloop", "hashagg", "seqscan", "indexscan", "memoize")
 
 
-def plans_of_files(database: connection, files: Sequence[Path]) -> Iterator[Plan]:
-    for file in files:
+def plans_of_script(database: connection, script: list[Statement], source: str) -> Iterator[Plan]:
+    """A statement that has no plan is passed over, and one that is wrong is reported."""
+    for statement in script:
         try:
-            content = file.read_bytes()
-            yield from _planned(database, content.decode(json.detect_encoding(content)), [])
-        except (psycopg2.DatabaseError, LanternError, OSError, UnicodeError) as error:
-            CONSOLE.print(visible(f"skipping {file}: {str(error).splitlines()[0]}"))
+            yield from _planned(database, statement.text, []) if statement.has_plan else ()
+        except (psycopg2.DatabaseError, LanternError) as error:
+            cause = str(error).partition("\n")[0]
+            CONSOLE.print(visible(f"skipping {source}:{statement.line}: {cause}"))
 
 
 def random_plans(database: connection, count: int, rng: Random) -> Iterator[Plan]:

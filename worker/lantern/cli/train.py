@@ -9,7 +9,9 @@ import click
 from psycopg2.extensions import connection
 
 from lantern.cli.connection import Server, connection_options
+from lantern.cli.files import text_of
 from lantern.cli.messages import show_warning
+from lantern.cli.scripts import read_script
 from lantern.cli.training import (
     device_option,
     in_existing_folder,
@@ -23,6 +25,7 @@ from lantern.narration.neural.lexicon import KIND
 from lantern.narration.neural.model import Model, shipped
 from lantern.plan.tree import Plan
 from lantern.poem.store import BUILTIN, Store, decode_store
+from lantern.workload.script import Statement
 
 if TYPE_CHECKING:
     from lantern_training.wording.trainer import Trained
@@ -41,7 +44,7 @@ _LEAST_VERIFIED = 0.9
     "--queries",
     type=click.Path(exists=True, path_type=Path),
     multiple=True,
-    help="A file with a query to plan as well, or a folder of such .sql files. Repeatable.",
+    help="A file of queries to plan as well, or a folder of .sql files. Repeatable.",
 )
 @click.option(
     "-o",
@@ -73,18 +76,17 @@ def train(
     from lantern_training.plot import plot_losses
     from lantern_training.wording import trainer
     from lantern_training.wording.config import read_config
-    from lantern_training.wording.plans import plans_of_files, random_plans
+    from lantern_training.wording.plans import plans_of_script, random_plans
 
     settings = read_config(config)
-    files = [
-        file for it in queries for file in (sorted(it.rglob("*.sql")) if it.is_dir() else [it])
-    ]
+    scripts = {file: _script(file) for path in queries for file in _files(path)}
     with server.connect() as opened:
         if not output and not score:
             database.require_installer(opened)
         store = _store(opened)
-        plans = list(plans_of_files(opened, files))
-        plans += random_plans(opened, settings.random_queries, Random(seed))
+        plans = list(random_plans(opened, settings.random_queries, Random(seed)))
+        for file, script in scripts.items():
+            plans += plans_of_script(opened, script, file)
         if score:
             click.echo(_scores(opened, plans, store))
             return
@@ -96,6 +98,18 @@ def train(
         output.write_bytes(trained.content)
     else:
         _install(trained, server)
+
+
+def _files(path: Path) -> list[str]:
+    return [str(file) for file in (sorted(path.rglob("*.sql")) if path.is_dir() else [path])]
+
+
+def _script(file: str) -> list[Statement]:
+    try:
+        with text_of(file, None) as stream:
+            return read_script("", stream)
+    except LanternError as error:
+        raise LanternError(f"{file}: {error.message}", hint=error.hint) from error
 
 
 def _store(opened: connection) -> Store:

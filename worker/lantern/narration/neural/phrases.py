@@ -27,8 +27,10 @@ def amount_tag(sentence: Sentence) -> str:
     """The count's tag says what tense fits it. Words cannot be put around a plain `amount`."""
     if sentence.outcome is not None or sentence.closing:
         return "amount"
-    loops = counted_node(sentence.act).actual_loops
-    return "estimate" if loops is None else "measured" if loops else "amount"
+    if counted_node(sentence.act).actual_loops is None:
+        return "estimate"
+    never_ran = sentence.clauses[-1][2].get("amount") == sentence.phrases["count.never"]
+    return "amount" if never_ran else "measured"
 
 
 def phrases_of(sentence: Sentence, known: Container[str]) -> list[Phrase]:
