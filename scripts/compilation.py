@@ -18,7 +18,6 @@ COMPILED = (
     "narration/neural/listener.py",
     "narration/neural/model.py",
     "narration/neural/phrases.py",
-    "narration/neural/listener.py",
     "narration/operators/*.py",
     "plan/*.py",
     "phrasebook.py",
@@ -34,7 +33,7 @@ def can_compile() -> bool:
 
 
 def compiled_modules() -> list[Path]:
-    found = sorted(path for pattern in COMPILED for path in PACKAGE.glob(pattern))
+    found = sorted({path for pattern in COMPILED for path in PACKAGE.glob(pattern)})
     return [
         path.relative_to(PACKAGE.parent)
         for path in found
