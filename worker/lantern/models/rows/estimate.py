@@ -1,7 +1,7 @@
 """From the rows that pass in each column to the rows that pass in all of them."""
 
 from collections.abc import Callable
-from math import prod
+from math import expm1, prod
 
 import numpy as np
 
@@ -52,11 +52,12 @@ class Estimate:
 
     def _rows(self, rounded: Callable[[Floats], Floats]) -> float:
         """A column's own distribution is known, so one column needs no network."""
-        axes, share = self._model.axes, min(self._shares(), default=1)
-        if len(self._passing) > 1 and share:
-            coverages = {at: rounded(axes[at].coverage(it)) for at, it in self._passing.items()}
-            share = min(share, self._model.sampler.share(coverages))
-        return self._model.record.rows * share
+        axes, total = self._model.axes, self._model.record.rows
+        most = total * min(self._shares(), default=1)
+        if len(self._passing) < 2 or not most:
+            return most
+        coverages = {at: rounded(axes[at].coverage(it)) for at, it in self._passing.items()}
+        return min(most, _given_any(total * self._model.sampler.share(coverages)))
 
     def _fold(self, other: int, into: int) -> None:
         """Decide the test on a determined column for each value of the one that determines it."""
@@ -69,3 +70,8 @@ class Estimate:
         # A value that the sample missed is taken to fit.
         self._assumes_match |= measure(spans) > measure(union(map(axis.span, places)))
         self._passing[into] = intersection([spans, complement(failing, axis.length)], axis.length)
+
+
+def _given_any(rows: float) -> float:
+    """The mean of a Poisson count that is not zero. Like the planner, assume that a row matches."""
+    return rows / -expm1(-rows) if rows > 0 else 0.0
