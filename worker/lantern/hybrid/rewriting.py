@@ -148,13 +148,14 @@ def _extract_apart(
         return source.is_in(mentions) and sum(it.is_in(mentions) for it in sources) == 1
 
     is_optional = source.join == LEFT or any(it.keeps_unmatched_self for it in sources)
-    moved = [it for it in source.on + ([] if is_optional else select.conditions) if is_own(it)]
+    stay = [it for it in select.conditions if is_optional or not is_own(it)]
+    moved = [*filter(is_own, source.on if is_optional else source.on + select.conditions)]
     head = read(f"SELECT {', '.join(map(source.column, wanted))}")
     alone = replace(source, join=FIRST, on=[], using=[])
     source.item = f"({staged(Select(head, [], moved, []), [alone])}) AS {identifier(source.alias)}"
-    source.on = [it for it in source.on if it not in moved]
+    source.on = [it for it in source.on if not is_own(it)]
     source.columns, source.documents = dict.fromkeys(wanted, ""), None
-    return select._replace(conditions=[it for it in select.conditions if it not in moved])
+    return select._replace(conditions=stay)
 
 
 def _has_hybrid(tokens: Tokens) -> bool:
