@@ -2,7 +2,7 @@
 
 import re
 import string
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 from click.testing import CliRunner
@@ -69,32 +69,33 @@ def learn(command, encoder):
     return run
 
 
+@contextmanager
+def copy_of(source, admin, server):
+    name = unique("hybrid")
+    admin.execute(f"CREATE DATABASE {name} TEMPLATE {source} STRATEGY file_copy")
+    with closing(Database(server.dsn(name))) as session:
+        yield name, session
+    admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    for role in session.roles:
+        admin.execute(f"DROP ROLE IF EXISTS {role}")
+
+
 @pytest.fixture(scope="session")
 def learned(admin, server, template, learn):
     """The name of a database with the example's tables and its model, "reports"."""
-    name = unique("incidents")
-    admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
-    try:
-        with closing(Database(server.dsn(name))) as session:
-            session.execute(EXAMPLE + SHOWN)
-            arguments = "reports --examples labelled --text body --held-out 0"
-            result = learn(session, arguments, epochs=25)
-            assert result.exit_code == 0, result.output
+    with copy_of(template, admin, server) as (name, session):
+        session.execute(EXAMPLE + SHOWN)
+        result = learn(session, "reports --examples labelled --text body --held-out 0", epochs=25)
+        assert result.exit_code == 0, result.output
+        session.close()  # Or it could not be copied.
         yield name
-    finally:
-        admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(scope="module")
 def shared(admin, server, learned):
     """A copy of that database for a module."""
-    name = unique("test")
-    admin.execute(f"CREATE DATABASE {name} TEMPLATE {learned} STRATEGY file_copy")
-    with closing(Database(server.dsn(name))) as session:
+    with copy_of(learned, admin, server) as (_, session):
         yield session
-    admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-    for role in session.roles:
-        admin.execute(f"DROP ROLE IF EXISTS {role}")
 
 
 @pytest.fixture

@@ -68,6 +68,10 @@ QUERIES = [
     f"SELECT cause {JOIN} EXCEPT SELECT cause FROM causes UNION ALL (SELECT downtime {JOIN})",
     "SELECT id, cause FROM incidents i HYBRID FULL OUTER JOIN reports ON incident_id = id + 3",
     "SELECT * FROM incidents HYBRID LEFT JOIN notes USING (id) WHERE id < 4",
+    "SELECT * FROM public.notes LEFT JOIN causes USING (cause)"
+    " HYBRID JOIN reports ON incident_id = id",
+    "SELECT id, r.cause FROM incidents i RIGHT JOIN generate_series(0, 2) n ON n = id"
+    " HYBRID JOIN reports r ON incident_id = n + 1",
     "SELECT * FROM causes c, incidents HYBRID JOIN notes USING (id)",
     "SELECT * FROM causes HYBRID JOIN reports USING (cause) WHERE incident_id > 1",
     "SELECT team, body FROM causes c LEFT HYBRID JOIN reports r"
@@ -219,6 +223,11 @@ def test_many_rows_go_in_few_batches_and_keep_their_own_answers(incidents):
         ),
         (f"SELECT 1 {LEFT} AND r.cause = 'x'", "0A000", "in WHERE"),
         ("SELECT 1 FROM incidents NATURAL HYBRID JOIN reports", "0A000", "USING"),
+        (
+            "SELECT FROM notes JOIN incidents USING (id) RIGHT HYBRID JOIN reports ON true",
+            "0A000",
+            "USING",
+        ),
         ("SELECT 1 FROM incidents HYBRID JOIN reports", "42601", "ON or USING"),
         (
             "SELECT 1 FROM incidents WHERE id = 1 HYBRID UNION reports",

@@ -14,30 +14,12 @@ SEEDS = [
     "WITH w AS ( SELECT 1 ) SELECT * , r . cause FROM i LEFT HYBRID JOIN r ON r . id = i . id , c"
     " JOIN LATERAL f ( r . cause ) AS l ( x ) USING ( id ) WHERE id BETWEEN 1 AND 2 AND cause"
     " ORDER BY i . id LIMIT 1",
-    "SELECT cause FROM i HYBRID UNION r WHERE id HYBRID UNION ALL ( SELECT cause FROM r ) ORDER BY 1",
+    "SELECT cause FROM i HYBRID UNION r WHERE id"
+    " HYBRID UNION ALL ( SELECT cause FROM r ) ORDER BY 1",
     "SELECT ( SELECT r FROM c HYBRID JOIN ( TABLE r ) r USING ( cause ) ) FROM s . t",
 ]
-WORDS = [
-    *" ".join(SEEDS).split(),
-    *[
-        ";",
-        "'",
-        '"',
-        "$$",
-        "--",
-        "/*",
-        "*/",
-        "[",
-        "]",
-        "é",
-        "NATURAL",
-        "FULL",
-        "ONLY",
-        "1e5",
-        "E'\\''",
-        "()",
-    ],
-]
+ODD = "; ' \" $$ -- /* */ [ ] é NATURAL FULL ONLY 1e5 E'\\'' ()"
+WORDS = " ".join([*SEEDS, ODD]).split()
 
 
 def scope():
@@ -62,6 +44,7 @@ def test_mangled_queries():
 def test_tokens_keep_their_spelling():
     query = (
         "SELECT 1e5, 1.e-2, .5, 0x1F, 1_000, a#>>'{b}', x<->y, $1, $$a;b$$, $t$ $$ $t$, U&'\\0041',"
-        " B'01', e'\\\\', 'a'\n'b', \"a\"\"b\", a[1:2], a::int[], /* x /* y */ ) */ N'é', ~~* -- (\n 1"
+        " B'01', e'\\\\', 'a'\n'b', \"a\"\"b\", a[1:2], a::int[],"
+        " /* x /* y */ ) */ N'é', ~~* -- (\n 1"
     )
     assert spell(read(query)) == query

@@ -63,7 +63,7 @@ class Tagger(nn.Module):
 
 def load(source: str) -> tuple[Tagger, Tokenizer, Marks]:
     """No code of the encoder's publisher is run."""
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if source.startswith((".", "/")) and not Path(source).is_dir():
         raise LanternError(f'there is no folder "{source}"', hint=_HINT)

@@ -124,7 +124,8 @@ def all_columns(sources: list[Source]) -> list[str]:
         if source.join == COMMA:
             done, joined = done + joined, []
         joined += [(name, source.column(name)) for name in source.visible]
-        merged = [(name, identifier(name)) for name in source.using]
+        lefts = {} if source.keeps_unmatched_self else dict(reversed(joined))
+        merged = [(name, lefts.get(name, identifier(name))) for name in source.using]
         joined = merged + [column for column in joined if column[0] not in source.using]
     return [sql for _, sql in done + joined]
 

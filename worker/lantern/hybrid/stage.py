@@ -77,35 +77,37 @@ class _Stage:
         return is_linked and not any(needs_extraction(it, before) for it in source.references)
 
     def _check(self) -> None:
-        sources = self._before + self._after
-        for source in filter(lambda it: it.keeps_unmatched_self, sources):
-            if source in self._after and any(it.join == COMMA for it in self._before):
-                raise unsupported(f"{source.join} after a comma and a hybrid operation")
-            if source in self._before and source.using:
-                raise unsupported(f"{source.join} with USING beside a hybrid operation", "Use ON.")
+        has_comma = any(source.join == COMMA for source in self._before)
+        has_using = any(source.using for source in self._before)
+        for source in self._before + self._after:
+            if source.keeps_unmatched_self and (
+                has_comma or (has_using and source in self._before)
+            ):
+                raise unsupported(f"{source.join} with a comma or USING and a hybrid operation")
         for source in self._before:
-            links = [it for it in source.links if self._needs_result(it)]
+            links = [it for it in source.links if self._needs_result(it, source)]
             if links and (source.using or source.join != INNER):
                 raise unsupported(
                     f'a test of an attribute in the {source.join} of "{source.alias}"',
                     "Test the attribute in WHERE or in the select list.",
                 )
 
-    def _needs_result(self, condition: Tokens) -> bool:
-        return needs_extraction(condition, self._before)
+    def _needs_result(self, link: Tokens, source: Source) -> bool:
+        """A join's condition sees no source after its own."""
+        return needs_extraction(link, self._before[: self._before.index(source) + 1])
 
     def _is_early(self, condition: Tokens) -> bool:
         mentions = Mentions(condition)
         waits = any(it.keeps_unmatched_self or it.is_in(mentions) for it in self._after)
-        return not waits and not self._needs_result(condition)
+        return not waits and not needs_extraction(condition, self._before)
 
     def _late_links(self, source: Source) -> list[Tokens]:
-        return [it for it in source.links if source.using or self._needs_result(it)]
+        return [it for it in source.links if source.using or self._needs_result(it, source)]
 
     def _inner(self) -> str:
         outputs = [f"{sql} AS {identifier(name)}" for sql, name in self._carried.items()]
         sources = [
-            replace(source, on=[it for it in source.on if not self._needs_result(it)])
+            replace(source, on=[it for it in source.on if not self._needs_result(it, source)])
             for source in self._before
         ]
         early = [it for it in self._select.conditions if self._is_early(it)]
