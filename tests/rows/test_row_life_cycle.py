@@ -117,6 +117,18 @@ def test_small_changes_and_upkeep_keep_the_trust(pay):
         assert estimate(pay, "pay", "grade = 1") == 500, change
 
 
+def test_partitions_count_by_their_size(db):
+    db.execute("CREATE TABLE pay (grade int, team text, id int) PARTITION BY RANGE (id)")
+    for name, low, high in (("early", 1, 301), ("middle", 301, 2001), ("late", 2001, 9000)):
+        db.execute(f"CREATE TABLE {name} PARTITION OF pay FOR VALUES FROM ({low}) TO ({high})")
+    db.execute(f"INSERT INTO pay {PAY}")
+    learn(db, "pay")
+    db.execute("DROP TABLE early")
+    assert estimate(db, "pay", "grade = 1") == 500
+    db.execute("ALTER TABLE pay DETACH PARTITION middle")
+    assert_outdated(db, "has changed")
+
+
 def test_training_again_restores_the_trust(pay):
     pay.execute("UPDATE pay SET grade = 1")
     learn(pay, "pay")

@@ -137,7 +137,7 @@ correlated:
 
 learned:
   doubt: "The estimate for $table$ in step $step$ is probably wrong: $contrast$. $cause$"
-  cause: It treats $columns$ as independent, but a learned model finds that they go together.
+  cause: It treats $columns$ as independent, but a learned model finds that they are not.
   ranges: >-
     CREATE STATISTICS seldom helps with ranges alone. Add ANALYZE to EXPLAIN to see whether the
     estimate costs any time.

@@ -63,9 +63,10 @@ def _reads(plan: Plan) -> Iterator[tuple[Table, list[Node]]]:
             if len(tables) == 1 and distinct and (table := tables.pop()):
                 yield table, list(node.inputs)
         elif _is_filtered(node):
-            yield (node.schema or "", node.relation_name or ""), [node]
-            if (table := _partitioned(node)) and not _is_appended(node):
-                yield table, [node]
+            parent = _partitioned(node)
+            if not parent or not _is_appended(node):
+                own = node.schema or "", node.relation_name or ""
+                yield from ((table, [node]) for table in (own, parent) if table)
 
 
 def _is_filtered(node: Node) -> bool:

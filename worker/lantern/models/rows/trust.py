@@ -49,13 +49,16 @@ def _is_alike(then: ColumnType, now: ColumnType) -> bool:
 def _written(record: Record, now: TableState) -> int:
     """By the server's counters, which a restore, a crash or a standby starts from zero."""
     then = record.state
-    counts = (now.inserted, now.updated, now.deleted)
-    before = (then.inserted, then.updated, then.deleted)
     if now.identity != then.identity:
-        before = (record.rows, 0, 0)  # The restore inserted these.
-    elif any(count < old for count, old in zip(counts, before, strict=True)):
-        before = (0, 0, 0)
-    return sum(max(count - old, 0) for count, old in zip(counts, before, strict=True))
+        # The restore itself inserted the rows.
+        return max(now.inserted - record.rows, 0) + now.updated + now.deleted
+    counts = (now.inserted, now.updated, now.deleted)
+    return sum(map(_since, (then.inserted, then.updated, then.deleted), counts))
+
+
+def _since(old: int, count: int) -> int:
+    """A counter falls to zero in a reset, and by its share when a partition is dropped."""
+    return count - old if count >= old else min(count, old - count)
 
 
 def _recounted(record: Record, now: TableState) -> float:
