@@ -46,6 +46,10 @@ class Job(Struct, eq=False):
         only = self.outcomes[0] if len(self.outcomes) == 1 else None
         return only if isinstance(only, Prediction) else None
 
+    @property
+    def is_open_ended(self) -> bool:
+        return self.prediction is not None and self.prediction.high is None
+
 
 class Forecast(Struct):
     batches: list[list[Job]]  # In the order in which they are to be started.

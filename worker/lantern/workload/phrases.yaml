@@ -46,6 +46,7 @@ ranking:
   nothing: No statement has a finding.
   found: "What is wrong, the costliest first:"
   measured: $share$ of the run time ($time$)
+  cut_short: perhaps $share$ of the run time
   predicted: $share$ of the predicted run time
   cost: $share$ of the estimated cost
   one: "Statement $number$ (line $line$), with $stake$ at stake: $text$"

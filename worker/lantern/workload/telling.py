@@ -81,7 +81,9 @@ def forecast_section(
     weights = times or forecast.weights
     total = sum(weights.values())
     longest = sorted(weights, key=lambda job: -weights[job])[:_MOST_NAMED]
-    longest = longest[:1] + [job for job in longest[1:] if weights[job] >= _LONG * total]
+    longest = longest[:1] + [
+        job for job in longest[1:] if weights[job] >= _LONG * total or job.is_open_ended
+    ]
 
     finish = forecast.finish if analyze and connections > 1 else None
     told = list(_expectation(counted, total, finish, connections)) if times else []
@@ -131,7 +133,7 @@ def _expectation(
         finish=prediction.roughly(finish or 0),
         connections=PHRASES.count("connection", connections),
     )
-    if any(job.prediction and job.prediction.high is None for job in jobs):
+    if any(job.is_open_ended for job in jobs):
         yield PHRASES["forecast.open"]
     if rough := bases.count("cost") + bases.count("text"):
         yield PHRASES.say("forecast.rough", statements=_statements(rough))
@@ -182,6 +184,7 @@ def _outcome(tally: Tally) -> Iterator[str]:
 def _item(problem: Problem, total: float, basis: str) -> Item:
     job, finding = problem.worst.job, problem.worst.finding
     part, time = in_words(share(problem.stake, total)), in_words(duration(problem.stake))
+    basis = "cut_short" if any(it.cut_short for it in problem.jobs) else basis
     text = PHRASES.say(
         "ranking.several" if len(problem.jobs) > 1 else "ranking.one",
         numbers=PHRASES.series([str(n) for n in sorted(it.number for it in problem.jobs)]),
