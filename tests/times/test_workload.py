@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from lantern import pipeline
 from lantern.models.database import DatabaseShelf
 from lantern.workload import forecast
 from lantern.workload.script import split
@@ -117,9 +118,26 @@ def test_writes_are_rolled_back_and_failures_stop_nothing(workload, shop):
     _, told, whole = documents(result)
     assert (whole["Told"], whole["Failed Lines"], whole["Skipped"]) == (3, [5, 7, 8], 3)
     assert {"Source": "-:7", "Error": "division by zero"} in told
+    assert [it["Summary"][:7] for it in told if it["Source"] == "-:6"] == ["Ran in "]
     assert told[-1]["Summary"].startswith("Returned 200 rows")
     assert shop.rows("SELECT count(*), to_regclass('made') FROM sales") == [(8000, None)]
     assert result.exit_code == 1
+
+
+def test_a_fault_in_one_narration_costs_no_other(workload, db, monkeypatch):
+    def narrate(plan, *arguments, real=pipeline.narrate, **more):
+        return real(plan, *arguments, **more) if "2" in plan.query_text else 1 / 0
+
+    monkeypatch.setattr(pipeline, "narrate", narrate)
+    result = workload(db, ["SELECT 1", "SELECT 2"])
+    assert "standard input:1: internal error" in result.stderr
+    assert "Compute 2" in result.stdout
+
+
+def test_a_role_that_may_not_read_the_models_still_gets_its_report(workload, db):
+    db.execute("REVOKE ALL ON SCHEMA lantern FROM PUBLIC")
+    result = workload(db.connect(user=db.create_role()), ["SELECT 1"], "-aj2")
+    assert (result.exit_code, "could not read the stored models" in result.stderr) == (0, True)
 
 
 def test_a_piece_that_the_server_splits_otherwise_is_refused(workload, shop):

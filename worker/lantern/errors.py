@@ -12,3 +12,11 @@ class LanternError(Exception):
         self.sqlstate = sqlstate
         self.detail = detail
         self.hint = hint
+
+
+def as_error(fault: Exception) -> LanternError:
+    """For a fault of ours that must not cost the user the rest of their work."""
+    if isinstance(fault, LanternError):
+        return fault
+    detail = f"{type(fault).__name__}: {fault}"
+    return LanternError("internal error", sqlstate="XX000", detail=detail)

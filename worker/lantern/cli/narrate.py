@@ -9,7 +9,7 @@ from lantern import pipeline
 from lantern.cli.files import STDIN, encoding_option, read_file, shown_name
 from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, report_options
-from lantern.errors import LanternError
+from lantern.errors import as_error
 from lantern.models.shelf import Shelf
 from lantern.narration.neural.listener import Listener
 from lantern.render.intro import intro
@@ -51,10 +51,7 @@ def narrate(
                     printer.report(report, source, opening)
                 elif printer.fail_on:
                     printer.check(pipeline.narrate(plan, options))
-        except LanternError as error:
-            complain(error)
         except BrokenPipeError:
             raise
-        except Exception as fault:  # A fault of ours must not cost the other files.
-            detail = f"{type(fault).__name__}: {fault}"
-            complain(LanternError("internal error", sqlstate="XX000", detail=detail))
+        except Exception as fault:
+            complain(as_error(fault))

@@ -14,7 +14,7 @@ from lantern.cli.files import encoding_option, shown_name, text_of
 from lantern.cli.live import LiveNarrator
 from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, echo_json, report_options
-from lantern.errors import LanternError
+from lantern.errors import LanternError, as_error
 from lantern.report import Options
 from lantern.statement import explain_options
 from lantern.workload import forecast, layout, telling
@@ -144,7 +144,11 @@ class _Workload:
 
     def _narrate(self, job: Job, count: int, weight: float) -> Iterator[Sighting]:
         for place, (plan, outcome) in enumerate(zip(job.plans, job.outcomes, strict=False)):
-            report = self.narrator.narrate(plan, outcome)
+            try:
+                report = self.narrator.narrate(plan, outcome)
+            except Exception as fault:
+                self._fail(job.statement, as_error(fault))
+                return
             opening = telling.opening(job, count, place, self.options.costs)
             self.printer.report(report, self._source(job.statement), opening)
             part = weight * job.share_of(plan)

@@ -6,7 +6,7 @@ from lantern.narration.headings import times
 from lantern.narration.operators import hybrid, joins
 from lantern.narration.telling import Telling
 from lantern.plan.operators import JOINS, operator_of
-from lantern.plan.tree import Trigger
+from lantern.plan.tree import Plan, Trigger
 from lantern.quantities import digits, duration, in_words, share
 from lantern.report import Step
 
@@ -43,7 +43,7 @@ def notes(telling: Telling) -> tuple[str, ...]:
         if plan.runs:
             return (phrases["note.log_analyze"],)
         writes = any(node.operation and node.node_type == "ModifyTable" for node in plan.nodes)
-        writes = writes or bool(plan.root.facts and plan.root.facts.creates)
+        writes = writes or _creates(plan)
         return (phrases["note.analyze_writes" if writes else "note.analyze"],)
     told = [" ".join(_triggers(telling))] if plan.triggers else []
     compiling = plan.jit.timing.get("Total") if plan.jit and telling.options.timing else None
@@ -54,6 +54,13 @@ def notes(telling: Telling) -> tuple[str, ...]:
     return tuple(told)
 
 
+def _creates(plan: Plan) -> bool:
+    """Without the server's facts, only its text tells CREATE TABLE AS from its query."""
+    if plan.root.facts is not None and plan.root.facts.creates:
+        return True
+    return plan.query_text is not None and plan.query_text[:6].lower() == "create"
+
+
 def _result(telling: Telling) -> str:
     root, phrases = telling.plan.root, telling.phrases
     if (statement := telling.plan.showplan) and statement.kind != "SELECT":
@@ -62,6 +69,8 @@ def _result(telling: Telling) -> str:
         rows = phrases.count("count.row", root.rows)
         if root.facts is not None and root.facts.creates:
             return phrases.say("summary.created", rows=rows, table=root.facts.creates)
+        if _creates(telling.plan):
+            return phrases["summary.ran"]
         return phrases.say("summary.returned", rows=rows) if root.rows else phrases["summary.empty"]
     if root.facts is None or root.facts.written is None:
         return phrases["summary.ran"]

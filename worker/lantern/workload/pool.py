@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import psycopg2
 from psycopg2.extensions import connection
 
-from lantern.errors import LanternError
+from lantern.errors import LanternError, as_error
 from lantern.statement import server_error
 
 Job = TypeVar("Job")
@@ -79,11 +79,8 @@ class Pool:
             return work(self._connections[lane], job)
         except psycopg2.Error as error:
             return server_error(error)
-        except LanternError as error:
-            return error
-        except Exception as fault:  # A fault of ours must not cost the other statements.
-            detail = f"{type(fault).__name__}: {fault}"
-            return LanternError("internal error", sqlstate="XX000", detail=detail)
+        except Exception as fault:
+            return as_error(fault)
 
     def _stop(self) -> None:
         for queue in self._queues:
