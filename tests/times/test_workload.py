@@ -131,7 +131,7 @@ def test_a_fault_in_one_narration_costs_no_other(workload, db, monkeypatch):
     monkeypatch.setattr(pipeline, "narrate", narrate)
     result = workload(db, ["SELECT 1", "SELECT 2"])
     assert "standard input:1: internal error" in result.stderr
-    assert "Compute 2" in result.stdout
+    assert "Statement 2 of 2" in result.stdout
 
 
 def test_a_role_that_may_not_read_the_models_still_gets_its_report(workload, db):
