@@ -8,7 +8,7 @@ version := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(checkout)/lante
 worker_python := $(or $(PYTHON),python3)
 
 # The extension script is these files of sql/, in this order, and then the built-in operators.
-SQL_PARTS = core narrate store store_edits store_triggers findings models pool rows hybrid
+SQL_PARTS = core narrate store store_edits store_triggers findings models pool rows hybrid privileges
 
 VPATH = $(checkout)/extension
 MODULE_big = lantern

@@ -43,9 +43,11 @@ note_utility(Capture *capture, Node *utility)
 	}
 	else if (utility && IsA(utility, ExecuteStmt))
 	{
-		PreparedStatement *found = FetchPreparedStatement(((ExecuteStmt *) utility)->name, false);
+		PreparedStatement *found;
 
-		capture->prepared = found ? found->plansource : NULL;
+		capture->prepared = ((ExecuteStmt *) utility)->name;
+		if ((found = FetchPreparedStatement(capture->prepared, false)) != NULL)
+			capture->source_text = found->plansource->query_string;
 	}
 }
 
@@ -60,8 +62,8 @@ create_capture(ExplainStmt *stmt, const char *query_string, const NarrateOptions
 	capture->context = context;
 	capture->options = options;
 	capture->query_string = query_string;
+	capture->source_text = query_string;
 	note_utility(capture, castNode(Query, stmt->query)->utilityStmt);
-	capture->source_text = capture->prepared ? capture->prepared->query_string : query_string;
 	initStringInfo(&capture->json);
 	appendStringInfoString(&capture->json, "{\"plans\":[");
 
@@ -99,11 +101,14 @@ attempt_on_plan(void (*action) (void *), QueryDesc *query, const char *what)
 	return done;
 }
 
-/* EXPLAIN EXECUTE does not pass through the ExplainOneQuery hook. */
+/*
+ * EXPLAIN EXECUTE does not pass through the ExplainOneQuery hook. Any function
+ * that runs may deallocate or revalidate the statement, so nothing of it is held.
+ */
 static PlannerInput
 prepared_input(Capture *capture, QueryDesc *query)
 {
-	CachedPlanSource *source = capture->prepared;
+	CachedPlanSource *source = FetchPreparedStatement(capture->prepared, true)->plansource;
 	bool		generic = source->gplan &&
 		list_member_ptr(source->gplan->stmt_list, query->plannedstmt);
 	PlannerInput input = {NULL, source->cursor_options, generic ? NULL : query->params};
@@ -112,7 +117,7 @@ prepared_input(Capture *capture, QueryDesc *query)
 
 	foreach(cell, source->query_list)
 		if (lfirst_node(Query, cell)->commandType != CMD_UTILITY && --remaining == 0)
-			input.query = lfirst(cell);
+			input.query = copyObject(lfirst_node(Query, cell));
 	return input;
 }
 

@@ -72,22 +72,19 @@ explain_planned(PlannedStmt *plan, ExplainState *es, const char *query_string,
 #endif
 }
 
-/* Does the plan read any table with another role's rights, as a view does? */
+/* Are rights checked on this table of the plan, and whose? InvalidOid means the caller's. */
 static inline bool
-plan_borrows_rights(PlannedStmt *plan)
+is_checked_as(PlannedStmt *plan, RangeTblEntry *entry, Oid *role)
 {
-	ListCell   *cell;
-
 #if PG_VERSION_NUM >= 160000
-	foreach(cell, plan->permInfos)
-		if (OidIsValid(lfirst_node(RTEPermissionInfo, cell)->checkAsUser))
-			return true;
+	if (entry->perminfoindex == 0)
+		return false;
+	*role = list_nth_node(RTEPermissionInfo, plan->permInfos, entry->perminfoindex - 1)->checkAsUser;
+	return true;
 #else
-	foreach(cell, plan->rtable)
-		if (OidIsValid(lfirst_node(RangeTblEntry, cell)->checkAsUser))
-			return true;
+	*role = entry->checkAsUser;
+	return entry->rtekind == RTE_RELATION && entry->requiredPerms != 0;
 #endif
-	return false;
 }
 
 /* A wait set that outlives the transaction. */

@@ -34,6 +34,8 @@ typedef struct Conversation
 	TimestampTz deadline;
 } Conversation;
 
+static bool in_exchange = false;
+
 static const char *
 answer_store(const char *argument, int encoding)
 {
@@ -141,19 +143,23 @@ raise_worker_error(const Conversation *talk)
 {
 	const char *const *parts = talk->reply.parts;
 	const char *state = parts[0];
+	int			code;
 
 	if (talk->reply.kind != MESSAGE_ERROR || talk->reply.count < 5 || strlen(state) != 5)
 		ereport(ERROR,
 				(errcode(ERRCODE_PROTOCOL_VIOLATION),
 				 errmsg("the Lantern worker sent an unknown reply")));
 
+	code = MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4]);
+
 	/* This part can quote the user's data, so the log does not get it by default. */
 	if (parts[4][0])
 		elog(DEBUG1, "%s", from_worker_encoding(parts[4], talk->encoding));
 	ereport(ERROR,
-			(errcode(MAKE_SQLSTATE(state[0], state[1], state[2], state[3], state[4])),
+			(errcode(code),
 			 errmsg_internal("%s", from_worker_encoding(parts[1], talk->encoding)),
 			 parts[2][0] ? errdetail_internal("%s", from_worker_encoding(parts[2], talk->encoding)) : 0,
+			 parts[2][0] && !concerns_the_operator(code) ? errdetail_log("Only the client is told more.") : 0,
 			 parts[3][0] ? errhint("%s", from_worker_encoding(parts[3], talk->encoding)) : 0));
 }
 
@@ -170,11 +176,34 @@ envelope(void)
 					lantern_device(), in_pgadmin ? "true" : "false");
 }
 
+/* The statement holds the plan or document that was sent. A cancel is logged as anywhere else. */
+static void
+keep_statement_from_log(void *unused)
+{
+	if (geterrcode() == ERRCODE_QUERY_CANCELED)
+		return;
+	errhidestmt(true);
+	errhidecontext(true);
+}
+
+/* Answering a question can run a user's function, such as a domain's check. */
+static void
+require_free_socket(void)
+{
+	if (in_exchange)
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("cannot call the Lantern worker while it waits for this session")));
+}
+
 static char *
 converse(char kind, const char *first, const char *second)
 {
 	Conversation talk = {{kind, 3, {envelope(), first, second}}};
+	ErrorContextCallback discretion = {error_context_stack, keep_statement_from_log};
 
+	require_free_socket();
+	error_context_stack = &discretion;
 	talk.deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), lantern_timeout);
 	talk.encoding = encoding_of(talk.request.parts, talk.request.count);
 	for (int i = 0; i < talk.request.count; i++)
@@ -182,10 +211,13 @@ converse(char kind, const char *first, const char *second)
 
 	PG_TRY();
 	{
+		in_exchange = true;
 		exchange_with_retries(&talk);
+		in_exchange = false;
 	}
 	PG_CATCH();
 	{
+		in_exchange = false;
 		/* Or the next request would read the late reply to this one. */
 		disconnect_from_worker();
 		PG_RE_THROW();
@@ -194,6 +226,7 @@ converse(char kind, const char *first, const char *second)
 
 	if (talk.reply.kind != MESSAGE_RESULT || talk.reply.count != 1)
 		raise_worker_error(&talk);
+	error_context_stack = discretion.previous;
 	return from_worker_encoding(talk.reply.parts[0], talk.encoding);
 }
 

@@ -101,6 +101,9 @@ append_counters(FactPrinter *printer, PlanState *state)
 	Plan	   *plan = state->plan;
 	bool		join = IsA(plan, NestLoop) || IsA(plan, MergeJoin) || IsA(plan, HashJoin);
 
+	/* EXPLAIN's rounded averages can hide how many rows there are that the caller may not see. */
+	if (counted->nloops > 1 && !printer->tells_totals)
+		return;
 	fact_count(printer, "rows", counted->ntuples);
 	if (printer->es->timing)
 	{
@@ -171,8 +174,8 @@ append_subquery(FactPrinter *printer, PlanPlace *place)
 static bool
 may_tell_evaluated(FactPrinter *printer, LimitState *state)
 {
-	return printer->es->analyze && state->lstate != LIMIT_INITIAL &&
-		state->ps.instrument->nloops == 1 && !plan_borrows_rights(printer->es->pstmt);
+	return printer->tells_values && state->lstate != LIMIT_INITIAL &&
+		state->ps.instrument->nloops == 1;
 }
 
 /* A LIMIT or OFFSET as a number if that is known, and NULL if it equals `neutral`. */
@@ -290,6 +293,11 @@ append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creat
 	FactPrinter printer = {es->str, es, query};
 	ListCell   *cell;
 
+	if (es->analyze)
+	{
+		printer.tells_values = !runs_others_text(es->pstmt);
+		printer.tells_totals = printer.tells_values || !reads_hidden_rows(es->pstmt);
+	}
 	foreach(cell, places)
 	{
 		PlanPlace  *place = lfirst(cell);

@@ -14,11 +14,31 @@
 
 #include "lantern.h"
 
+/* Is it about Lantern or the server? Any other error can quote the user's values. */
+bool
+concerns_the_operator(int sqlstate)
+{
+	switch (ERRCODE_TO_CATEGORY(sqlstate))
+	{
+		case ERRCODE_CONNECTION_EXCEPTION:
+		case ERRCODE_INSUFFICIENT_RESOURCES:
+		case ERRCODE_PROGRAM_LIMIT_EXCEEDED:
+		case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
+		case ERRCODE_SYSTEM_ERROR:
+		case ERRCODE_INTERNAL_ERROR:
+			return true;
+		default:
+			return false;
+	}
+}
+
+/* Inside a function, the context would put the narrated statement in the log. */
 static void
 warn(ErrorData *error, const char *what)
 {
-	ereport(WARNING,
+	ereport(concerns_the_operator(error->sqlerrcode) ? WARNING : WARNING_CLIENT_ONLY,
 			(errcode(error->sqlerrcode),
+			 errhidecontext(true),
 			 errmsg("could not %s: %s", what, error->message),
 			 error->detail ? errdetail_internal("%s", error->detail) : 0,
 			 error->hint ? errhint("%s", error->hint) : 0));
@@ -38,7 +58,8 @@ attempt(void (*action) (void *), void *argument, const char *what)
 
 	if (IsInParallelMode())
 	{
-		ereport(WARNING, (errmsg("could not %s during a parallel operation", what)));
+		ereport(WARNING, (errmsg("could not %s during a parallel operation", what),
+						  errhidecontext(true)));
 		return false;
 	}
 

@@ -86,7 +86,7 @@ typedef struct Capture
 {
 	const NarrateOptions *options;
 	const char *query_string;
-	CachedPlanSource *prepared; /* of EXPLAIN EXECUTE */
+	const char *prepared;		/* the name in EXPLAIN EXECUTE */
 	char	   *creates;		/* the relation of CREATE TABLE AS, quoted */
 	const char *source_text;	/* by address, tells our plans from nested ones */
 	MemoryContext context;
@@ -123,12 +123,18 @@ typedef struct PlanPlace
 extern List *plan_places(QueryDesc *query);
 extern List *place_ancestors(PlanPlace *place);
 
+/* rights.c */
+extern bool runs_others_text(PlannedStmt *plan);
+extern bool reads_hidden_rows(PlannedStmt *plan);
+
 /* facts.c, casts.c, parents.c, scopes.c, writes.c */
 typedef struct FactPrinter
 {
 	StringInfo	out;
 	ExplainState *es;			/* that has just printed the plan */
 	QueryDesc  *query;
+	bool		tells_totals;	/* of nodes that ran more than once */
+	bool		tells_values;	/* that the executor worked out */
 	Index	   *parents;		/* by range table index; 0 for none */
 	char	  **parent_json;	/* by range table index, filled on demand */
 } FactPrinter;
@@ -153,6 +159,7 @@ extern char *plan_alternatives(QueryDesc *chosen, const PlannerInput *input, boo
 extern char *take_times(char *explained, Capture *capture);
 
 /* guard.c */
+extern bool concerns_the_operator(int sqlstate);
 extern bool attempt(void (*action) (void *), void *argument, const char *what);
 extern char *select_text(const char *sql, const char *argument);
 extern char *select_with_plan(SPIPlanPtr *kept, const char *sql, const char *argument,

@@ -11,6 +11,15 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = 'schema "lantern" exists and is not owned by a superuser',
             HINT = 'Rename or drop that schema, then create the extension again.';
+    ELSIF EXISTS (SELECT FROM pg_catalog.pg_proc AS function
+                  JOIN pg_catalog.pg_roles AS owner ON owner.oid OPERATOR(pg_catalog.=) proowner
+                  WHERE pronamespace OPERATOR(pg_catalog.=) 'lantern'::pg_catalog.regnamespace::pg_catalog.oid
+                    AND NOT owner.rolsuper)
+    THEN
+        -- It could be chosen in place of one of ours that has the same name.
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'schema "lantern" holds a function that is not owned by a superuser',
+            HINT = 'Rename or drop that schema, then create the extension again.';
     END IF;
 END
 $$;

@@ -16,6 +16,8 @@ CREATE TABLE lantern.model_store (
     body bytea NOT NULL,
     UNIQUE NULLS NOT DISTINCT (kind, name, relation)
 );
+-- With no policy, this shuts out pg_read_all_data and pg_write_all_data too.
+ALTER TABLE lantern.model_store ENABLE ROW LEVEL SECURITY;
 -- Uncompressed, so that a slice can be read without the rest.
 ALTER TABLE lantern.model_store ALTER body SET STORAGE EXTERNAL;
 
