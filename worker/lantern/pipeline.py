@@ -1,5 +1,6 @@
 """The one path from a plan to its report, for the server and the command alike."""
 
+from lantern.abandonment import stop_if_abandoned
 from lantern.catalog import Catalog
 from lantern.findings import advise
 from lantern.models.rows.store import RowModels
@@ -20,6 +21,7 @@ def narrate(
     row_models: RowModels | None = None,
     listener: Listener | None = None,
 ) -> Report:
+    stop_if_abandoned()
     measure(plan)
     telling = narrator.begin(plan, options, store)
     report = narrator.narrate(telling, listener or Listener())

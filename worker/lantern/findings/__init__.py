@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import ceil, log2
 from operator import itemgetter
 
+from lantern.abandonment import stop_if_abandoned
 from lantern.catalog import Catalog
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.checks import CHECKS_BY_TYPE, PLAN_CHECKS, SUBPLAN
@@ -56,6 +57,7 @@ def _checked(case: Case, explained: set[Node]) -> Iterator[Verdict]:
             due += [(rank, check, node) for rank, check in checks.get(SUBPLAN, ())]
     due.sort(key=_RANK)
     for _, check, node in due:
+        stop_if_abandoned()
         if not explained or (node.members[0] if node.members else node) not in explained:
             if verdict := check(node, case):
                 yield verdict

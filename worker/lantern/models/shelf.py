@@ -57,7 +57,7 @@ class Shelf:
         """What `build` makes of a model, made once. The hash must never come from a user."""
         model: T = _LOADED.get(digest, build) or _LOADED.add(digest, self._read(digest), build)
         if isinstance(model, ModelError):
-            raise model.with_traceback(None)
+            raise _copy_of(model)
         self.check_device()
         return model
 
@@ -94,6 +94,11 @@ class Shelf:
         raise NotImplementedError
 
 
+def _copy_of(error: ModelError) -> ModelError:
+    """An error that has been raised holds its callers' frames, and with them a user's plan."""
+    return ModelError(error.message, detail=error.detail, hint=error.hint)
+
+
 class _Loaded:
     """Models by the hash of their bytes. A damaged one is kept as its error, not read again."""
 
@@ -112,7 +117,7 @@ class _Loaded:
         try:
             model, size = build(Bundle(content)), len(content)
         except ModelError as error:
-            model, size = ModelError(error.message, detail=error.detail, hint=error.hint), 0
+            model, size = _copy_of(error), 0
         with self._lock:
             self._models[digest, build] = model, size
             while sum(size for _, size in self._models.values()) > BYTES_KEPT:

@@ -1,5 +1,6 @@
 """Lays a plan out as acts: which nodes are told together, in what order and under what heading."""
 
+import re
 from typing import Final
 
 from lantern.narration.wording import Wording
@@ -12,6 +13,7 @@ APPENDS: Final = ("Append", "Merge Append")
 _STRUCTURAL: Final = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
 # These give the rows that they were given, so that the input's name still fits afterwards.
 KEEP_ROWS: Final = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize", "Memoize"})
+_SUBPLAN: Final = re.compile(r"(hashed )?(SubPlan \w+)\)")
 
 
 class Block:
@@ -48,7 +50,25 @@ class Layout:
         self.folded_inputs: dict[Node, list[Node]] = {}
         self._wording = wording
         self._opening: list[Block] = []
+        self._hashed: dict[Node, set[str]] = {}  # The names of each node's hashed subplans.
+        self._tested: dict[Node, set[str]] = {}
         self._lay_out(root, Block("", root, 0, None))
+
+    def is_in_condition(self, subplan: Node) -> bool:
+        owner = subplan.parent or subplan
+        if owner not in self._tested:
+            found = _SUBPLAN.findall(" ".join(owner.conditions()))
+            self._tested[owner] = {name for _, name in found}
+        return subplan.subplan_name in self._tested[owner]
+
+    def _is_hashed(self, subplan: Node) -> bool:
+        if subplan.facts is not None and subplan.facts.subquery is not None:
+            return subplan.facts.subquery.hashed
+        owner = subplan.parent or subplan
+        if owner not in self._hashed:
+            found = _SUBPLAN.findall(" ".join([*owner.conditions(), *owner.output]))
+            self._hashed[owner] = {name for hashed, name in found if hashed}
+        return subplan.subplan_name in self._hashed[owner]
 
     def _lay_out(self, node: Node, block: Block) -> Act:
         if node in self.source:
@@ -102,7 +122,7 @@ class Layout:
             self._within("cte", subplan, subplan, block)
         elif subplan.parent_relationship == "InitPlan":
             self._within("once", subplan, subplan, block)
-        elif _is_hashed(subplan):
+        elif self._is_hashed(subplan):
             self._within("hashed", subplan, subplan, block)
         elif subplan.node_type == "Materialize" and subplan.inputs and not subplan.subplans:
             self._lay_out(subplan.inputs[0], block)
@@ -209,11 +229,3 @@ def _branches(append: Node, nested: list[Node]) -> list[Node]:
         else:
             branches.append(child)
     return branches
-
-
-def _is_hashed(subplan: Node) -> bool:
-    if subplan.facts is not None and subplan.facts.subquery is not None:
-        return subplan.facts.subquery.hashed
-    owner = subplan.parent
-    texts = [*owner.conditions(), *owner.output] if owner else []
-    return any(f"hashed {subplan.subplan_name})" in text for text in texts)

@@ -7,7 +7,6 @@ from lantern.narration.telling import Telling
 from lantern.phrasebook import Phrasebook
 from lantern.plan.operators import operator_of
 from lantern.plan.partitions import total_loops
-from lantern.plan.timing import users_of
 from lantern.plan.tree import Node
 from lantern.quantities import digits
 from lantern.report import Heading
@@ -78,7 +77,7 @@ def _subquery(block: Block, telling: Telling) -> str:
     say, plan = telling.phrases.say, block.node
     loops = plan.actual_loops
     if block.kind == "correlated":
-        key = "heading.unused" if loops == 0 else _purpose(plan)
+        key = "heading.unused" if loops == 0 else _purpose(plan, telling)
         runs = f" ({times(loops, telling.phrases)})" if loops else ""
         return say(key, step=_user(plan, telling), runs=runs)
     if loops == 0:
@@ -86,17 +85,15 @@ def _subquery(block: Block, telling: Telling) -> str:
     else:
         key = f"heading.{block.kind}" + ("" if _runs_once(block) else "_again")
     if plan.node_type == "ModifyTable" and loops != 0:
-        read = users_of(plan, telling.plan.nodes)
-        key = "heading.writing_cte" if read else "heading.writing_cte_unread"
+        key = "heading.writing_cte" if plan.users else "heading.writing_cte_unread"
     if block.kind == "cte":
         return say(key, name=telling.names.quote((plan.subplan_name or "")[4:]))
     return say(key, step=_user(plan, telling))
 
 
-def _purpose(subplan: Node) -> str:
+def _purpose(subplan: Node, telling: Telling) -> str:
     """A subquery in a condition is explained there. One in the select list is explained here."""
-    conditions = " ".join(subplan.parent.conditions()) if subplan.parent else ""
-    if subplan.facts is None or f"{subplan.subplan_name})" in conditions:
+    if subplan.facts is None or telling.layout.is_in_condition(subplan):
         return "heading.correlated"
     link = subplan.facts.subquery.link if subplan.facts.subquery else ""
     return f"heading.column_{link}" if link in ("exists", "array") else "heading.column"
@@ -115,8 +112,5 @@ def _runs_once(block: Block) -> bool:
 
 def _user(subplan: Node, telling: Telling) -> str:
     """The steps that use a subplan. An InitPlan hangs from the top of its query, far from them."""
-    owner = subplan.parent or subplan
-    users = [owner]
-    if subplan.parent_relationship == "InitPlan":
-        users = users_of(subplan, owner.walk()) or users
+    users = subplan.users or (subplan.parent or subplan,)
     return telling.phrases.say("input.step", number=min([telling.number_of(n) for n in users]))

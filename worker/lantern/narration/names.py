@@ -25,10 +25,14 @@ class Names:
         self._phrases = phrases
         self._quotes = plan.source == "pg"
         self._verbose = verbose
-        self._scans = scans = [node for node in plan.nodes if node.alias]
+        scans = [node for node in plan.nodes if node.alias]
         self._readings: dict[str | None, int] = {}
+        self._namesakes: set[str | None] = set()  # Tables of one name in different schemas.
+        schemas: dict[str | None, str | None] = {}
         for scan in scans:
             self._readings[scan.relation_name] = self._readings.get(scan.relation_name, 0) + 1
+            if schemas.setdefault(scan.relation_name, scan.schema) != scan.schema:
+                self._namesakes.add(scan.relation_name)
         self._families = {
             node.alias: node.facts.parent.alias
             for node in scans
@@ -43,6 +47,8 @@ class Names:
         self._tables = {node.alias: node.relation_name for node in scans}
         self._acts = layout.acts
         self._act = layout.acts[0]
+        self._steps: dict[str | None, int] = {}  # By alias, once needed.
+        self._feeders: dict[str, list[str | None]] = {}  # The aliases that feed this act, by table.
         self._first_owner: dict[str, str] = {}  # Whose column each name meant first.
         self._owned: dict[str, str] = {}  # Names left bare that are not the scanned table's.
         self.qualifiers_shown: set[str] = set()
@@ -78,13 +84,16 @@ class Names:
         self._act = act
         self._first_owner = {}
         self._owned = {}
+        if self._feeders:
+            self._feeders = {}
 
     def _of_values(self, qualifier: str, name: str) -> str:
-        for act in self._acts:
-            if act.node.alias == qualifier[1:-1]:
-                step = self._phrases.say("input.step", number=act.number)
-                return self._phrases.say("table.column_of", column=name, step=step)
-        return f"{qualifier}.{name}"
+        if not self._steps:
+            self._steps = {act.node.alias: act.number for act in reversed(self._acts)}
+        if (number := self._steps.get(qualifier[1:-1])) is None:
+            return f"{qualifier}.{name}"
+        step = self._phrases.say("input.step", number=number)
+        return self._phrases.say("table.column_of", column=name, step=step)
 
     def _is_evident(self, qualifier: str, name: str) -> bool:
         if name == qualifier or qualifier.startswith('"*'):
@@ -94,8 +103,10 @@ class Names:
             return False
         if self._readings[table] == 1:
             return True
-        feeding = self._acts[self._act.first - 1 : self._act.number]
-        return [act.node.alias for act in feeding if act.node.relation_name == table] == [qualifier]
+        if not self._feeders:
+            for act in self._acts[self._act.first - 1 : self._act.number]:
+                self._feeders.setdefault(act.node.relation_name or "", []).append(act.node.alias)
+        return self._feeders.get(table) == [qualifier]
 
     def is_read_twice(self, node: Node) -> bool:
         return self._readings.get(node.relation_name, 0) > 1
@@ -112,7 +123,7 @@ class Names:
 
     def relation(self, node: Node) -> str:
         name = self.quote(node.relation_name or "")
-        if node.schema and (self._verbose or self._has_namesake(node)):
+        if node.schema and (self._verbose or node.relation_name in self._namesakes):
             return self._phrases.say("table.qualified", schema=self.quote(node.schema), name=name)
         return name
 
@@ -163,12 +174,6 @@ class Names:
             total=f"{parent.members:,}",
             parent=self.quote(parent.name),
             names=names,
-        )
-
-    def _has_namesake(self, node: Node) -> bool:
-        return self.is_read_twice(node) and any(
-            other.relation_name == node.relation_name and other.schema != node.schema
-            for other in self._scans
         )
 
 

@@ -1,5 +1,6 @@
 """Words each act as a step: auxiliaries first, then the critical operator, its label and count."""
 
+from lantern.abandonment import stop_if_abandoned
 from lantern.narration.acts import Act
 from lantern.narration.counts import amount, counted_node
 from lantern.narration.headings import heading
@@ -15,6 +16,7 @@ from lantern.report import Step
 
 
 def tell(act: Act, telling: Telling, speaker: Speaker | None) -> Step:
+    stop_if_abandoned()
     headings = tuple([heading(block, act, telling) for block in act.opens]) if act.opens else ()
     sentence = compose(act, telling)
     nodes = nodes_of(act)

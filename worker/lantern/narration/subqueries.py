@@ -19,6 +19,7 @@ class Subqueries:
         self._phrases = phrases
         self._plans: dict[str, tuple[Node, int]] = {}
         self._parameters: dict[str, SubqueryUse] = {}
+        self._wide: set[str] = set()  # The subplans that set more than one parameter.
         for node, act in layout.source.items():
             if node.subplan_name:
                 self._add(node, node.subplan_name, act.number)
@@ -28,6 +29,8 @@ class Subqueries:
         self._plans[name] = node, number
         use = self._use(name)
         outputs = _PARAMETER.findall(returns) or (use.outputs if use else ())
+        if len(outputs) > 1:
+            self._wide.add(name)
         for column, parameter in enumerate(outputs, 1):
             # A $1 that may as well be the statement's own parameter is left as it is.
             if not returns or not 1 <= int(parameter[1:]) <= self._own_parameters:
@@ -71,4 +74,4 @@ class Subqueries:
         use = self._use(name)
         if use is not None:
             return use.link in ("rowcompare", "multiexpr") or len(use.outputs) > 1
-        return any(p.name == name and p.column > 1 for p in self._parameters.values())
+        return name in self._wide

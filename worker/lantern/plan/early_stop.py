@@ -20,10 +20,8 @@ def mark_early_stops(plan: Plan) -> None:
     while ctes:
         # A CTE is computed only as far as it is read, and later CTEs may read earlier ones.
         cte = ctes.pop()
-        name = (cte.subplan_name or "")[4:]
-        readers = [n for n in plan.nodes if n.cte_name == name and n.node_type == "CTE Scan"]
-        if readers and all(reader.stops_early for reader in readers):
-            cte.stops_early = readers[0].stops_early
+        if cte.users and all(reader.stops_early for reader in cte.users):
+            cte.stops_early = cte.users[0].stops_early
         ctes += _mark_below(cte)
 
 

@@ -27,7 +27,7 @@ class Subquery(Struct):
 class Facts(Struct):
     """Counters are totals over all loops and processes. Expressions are as EXPLAIN prints them."""
 
-    rows: float | None = None
+    rows: float | None = None  # None also where the counters would tell of hidden rows.
     time: float | None = None  # Milliseconds, inputs included.
     removed_by_filter: float = 0
     removed_by_join_filter: float = 0

@@ -6,6 +6,7 @@ from lantern.plan.early_stop import mark_early_stops
 from lantern.plan.operators import JOINS
 from lantern.plan.timing import share_out_time
 from lantern.plan.tree import Node, Plan
+from lantern.plan.users import find_users
 
 _SUBPLANS: Final = ("InitPlan", "SubPlan")
 
@@ -13,11 +14,16 @@ _SUBPLANS: Final = ("InitPlan", "SubPlan")
 def measure(plan: Plan) -> None:
     """Fill in the derived fields of the plan and its nodes."""
     plan.nodes = nodes = plan.root.walk()
+    init_plans = []
     for node in nodes:
         if node.plans:
             _link(node)
+        if node.parent_relationship == "InitPlan":
+            init_plans.append(node)
         if node.actual_loops is not None:
             _count(node, node.actual_loops)
+    if init_plans:
+        find_users(nodes, init_plans)
     if gathers := [node for node in nodes if node.workers_planned is not None]:
         _mark_parallelism(gathers)
     mark_early_stops(plan)

@@ -6,6 +6,7 @@ from typing import Final
 from lantern.plan.tree import Node
 
 JOINS: Final = frozenset({"Nested Loop", "Hash Join", "Merge Join"})
+_LONGEST_NAME: Final = 40
 _AGGREGATES: Final = {
     "Sorted": "groupaggregate",
     "Hashed": "hashaggregate",
@@ -13,10 +14,12 @@ _AGGREGATES: Final = {
 }
 
 
-@lru_cache(maxsize=1024)
 def operator_name(spelling: str) -> str:
     """The store's key for an operator: names ignore case and spaces."""
     return "".join(spelling.lower().split())
+
+
+_known_name: Final = lru_cache(maxsize=1024)(operator_name)
 
 
 def operator_of(node: Node) -> str:
@@ -34,4 +37,5 @@ def _operator(node: Node) -> str:
             return "hashsetop"
     elif node.operation and node.node_type == "ModifyTable":
         return operator_name(node.operation)
-    return operator_name(node.node_type)
+    kind = node.node_type  # A saved plan can put any text here, which must not be kept.
+    return _known_name(kind) if len(kind) <= _LONGEST_NAME else operator_name(kind)

@@ -1,11 +1,34 @@
 """Shares the elapsed time out among the nodes, so that none is negative and all of it adds up."""
 
-import re
-from typing import Final
+from heapq import heappop, heappush
 
 from lantern.plan.tree import Node, Plan
 
-_MENTION: Final = re.compile(r"\$\d+|InitPlan \w+")
+
+class _Hosts:
+    """Nodes whose own time may hold an InitPlan's. The one that has the most gives first."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self._heap: list[tuple[float, int, Node]] = []
+        self._added = 0
+        self.add(nodes)
+
+    def add(self, nodes: list[Node]) -> None:
+        for node in nodes:
+            if node.own_time:
+                self._added += 1
+                heappush(self._heap, (-node.own_time, self._added, node))
+
+    def take(self, missing: float) -> float:
+        """Returns what is still missing."""
+        while missing > 0 and self._heap:
+            listed, _, host = heappop(self._heap)
+            if host.own_time == -listed:
+                taken = min(missing, -listed)
+                host.own_time = -listed - taken
+                missing -= taken
+            self.add([host])
+        return missing
 
 
 def share_out_time(plan: Plan) -> None:
@@ -16,10 +39,13 @@ def share_out_time(plan: Plan) -> None:
     told = min(_elapsed(root), total)
     plan.other_time = total - told
     pending = _divide(root, told)
+    hosts: dict[Node, _Hosts] = {}  # Below each node that InitPlans hang from.
     while pending:
         # Later InitPlans may use earlier ones, whose time is then part of their own.
         init_plan = pending.pop()
-        pending += _divide(init_plan, _reclaim(init_plan, plan))
+        pending += _divide(init_plan, _reclaim(init_plan, plan, hosts))
+        if (siblings := hosts.get(init_plan.parent or root)) is not None:
+            siblings.add(init_plan.walk())
 
 
 def _elapsed(node: Node) -> float:
@@ -66,44 +92,25 @@ def _squeeze(children: list[Node], available: float) -> None:
         child.time = (child.time or 0.0) * available / claimed if claimed else 0.0
 
 
-def _reclaim(init_plan: Node, plan: Plan) -> float:
+def _reclaim(init_plan: Node, plan: Plan, hosts: dict[Node, _Hosts]) -> float:
     """An InitPlan or CTE runs inside whichever node first needs it. Take its time from there."""
-    wanted = missing = _elapsed(init_plan)
-    owner = init_plan.parent or plan.root
-    hosts = [node for node in owner.walk() if node.own_time]
-    # A Gather works out the value before it starts the workers that use it.
-    users = [
-        _gather_above(n) if init_plan.processes == 1 else n for n in users_of(init_plan, hosts)
-    ]
-    missing = _take(missing, users)
+    wanted = _elapsed(init_plan)
+    users = [user for user in init_plan.users if user.own_time]
+    if init_plan.processes == 1:
+        # A Gather works out the value before it starts the workers that use it.
+        users = [_gather_above(user) for user in users]
+    missing = _Hosts(users).take(wanted)
     if init_plan.node_type == "ModifyTable":
         # A writing CTE is run to its end after the main plan has finished.
         late = min(missing, plan.other_time or 0.0)
         plan.other_time = (plan.other_time or 0.0) - late
         missing -= late
-    return wanted - _take(missing, hosts)
-
-
-def _take(missing: float, hosts: list[Node]) -> float:
-    for host in sorted(hosts, key=lambda node: -(node.own_time or 0.0)):
-        taken = min(missing, host.own_time or 0.0)
-        host.own_time = (host.own_time or 0.0) - taken
-        missing -= taken
-    return missing
-
-
-def users_of(init_plan: Node, candidates: list[Node]) -> list[Node]:
-    """The candidates that read a CTE, or mention an InitPlan's result."""
-    name = init_plan.subplan_name or ""
-    if init_plan.is_cte:
-        return [n for n in candidates if n.cte_name == name[4:] and n.node_type == "CTE Scan"]
-    spellings = set(_MENTION.findall(name))
-    return [node for node in candidates if _mentions(node, spellings)]
-
-
-def _mentions(node: Node, spellings: set[str]) -> bool:
-    text = " ".join([*node.conditions(), *node.output])
-    return ("$" in text or "InitPlan" in text) and not spellings.isdisjoint(_MENTION.findall(text))
+    if missing > 0:
+        owner = init_plan.parent or plan.root
+        if owner not in hosts:
+            hosts[owner] = _Hosts(owner.walk())
+        missing = hosts[owner].take(missing)
+    return wanted - missing
 
 
 def _gather_above(node: Node) -> Node:

@@ -150,6 +150,7 @@ class Node(Record):
     parent: "Node | None" = None
     inputs: tuple["Node", ...] = ()  # Outer first, without the subplans.
     subplans: tuple["Node", ...] = ()  # InitPlans, CTEs and SubPlans.
+    users: tuple["Node", ...] = ()  # Of an InitPlan or CTE: the nodes that read its result.
     rows: float | None = None
     removed: float = 0  # By `filter`.
     rounded: bool = False  # The counts come from rounded averages and may be off by loops / 2.

@@ -8,9 +8,10 @@ import socket
 import sys
 import threading
 from contextlib import suppress
-from time import sleep
+from time import monotonic, sleep
 
 from lantern import pipeline
+from lantern.abandonment import ABANDONED_THREADS
 from lantern.models.runtime import DEVICE
 from lantern.plan.tree import Node, Plan
 from lantern.report import Options
@@ -21,6 +22,7 @@ from lantern.server.status import VITALS
 SUPERVISOR_FD = 0
 LISTENER_FD = 3
 READY = b"\0"
+WATCH_SECONDS = 0.5
 PATIENCE_SECONDS = 30
 
 
@@ -51,17 +53,25 @@ def tune_for_latency() -> None:
 
 
 def keep_watch() -> None:
-    """Exit with the supervisor, or when a request goes on long after its backend has given up.
+    """Exit with the supervisor, and ask for work to stop once its backend has given up.
 
-    A thread cannot be stopped safely, but a restart costs little: backends send again.
+    If it goes on all the same, a restart costs little: the other backends send again.
     """
-    abandoned: set[Backend] = set()
-    while not select.select([SUPERVISOR_FD], [], [], PATIENCE_SECONDS)[0]:
-        before, abandoned = abandoned, {b for b in list(VITALS.backends) if b.channel.hung_up()}
-        if before & abandoned:
+    since: dict[Backend, float] = {}
+    while not select.select([SUPERVISOR_FD], [], [], WATCH_SECONDS)[0]:
+        now = monotonic()
+        since = {backend: since.get(backend, now) for backend in mark_abandoned()}
+        if now - min(since.values(), default=now) > PATIENCE_SECONDS:
             print("restarting to be rid of a request that does not end", flush=True)
             break
     os._exit(0)
+
+
+def mark_abandoned() -> list[Backend]:
+    with VITALS.leaving:
+        gone = [backend for backend in list(VITALS.backends) if backend.channel.hung_up()]
+        ABANDONED_THREADS.update(backend.thread for backend in gone)
+    return gone
 
 
 def accept_forever(listener: socket.socket) -> None:

@@ -9,11 +9,12 @@ from pathlib import Path
 import msgspec
 
 from lantern import __version__
+from lantern.abandonment import ABANDONED_THREADS, Disconnected
 from lantern.errors import LanternError
 from lantern.server import services
 from lantern.server.backend import Backend
 from lantern.server.explain import explain
-from lantern.server.protocol import ERROR, EXPLAIN, RESULT, Channel, Disconnected, Envelope
+from lantern.server.protocol import ERROR, EXPLAIN, RESULT, Channel, Envelope
 from lantern.server.status import VITALS
 
 _decode_envelope = msgspec.json.Decoder(Envelope).decode
@@ -27,7 +28,9 @@ def serve(connection: socket.socket) -> None:
             while True:
                 _serve_request(channel, backend)
         finally:
-            VITALS.backends.discard(backend)
+            with VITALS.leaving:
+                VITALS.backends.discard(backend)
+                ABANDONED_THREADS.discard(backend.thread)
 
 
 def _serve_request(channel: Channel, backend: Backend) -> None:

@@ -78,7 +78,7 @@ def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
 def _unlink(plan: Plan) -> None:
     """Without its cycles a plan is freed at once, and the collector never pauses the worker."""
     for node in plan.nodes:
-        node.parent = None
+        node.parent, node.users = None, ()
 
 
 def reports_of(backend: Backend, request: Request) -> Iterator[Report]:

@@ -21,6 +21,8 @@ from contextlib import suppress
 
 from msgspec import Struct
 
+from lantern.abandonment import Disconnected
+
 EXPLAIN, CALL, ANSWER, QUESTION, RESULT, ERROR = b"XCAQRE"
 
 
@@ -41,10 +43,6 @@ class Envelope(Struct, frozen=True):
     store: str = ""  # The SHA-256 of the database's changes to the store; empty if it has none.
     models: dict[str, str | None] = {}  # As in Shelf.kinds.
     settings: Settings = Settings()
-
-
-class Disconnected(BaseException):
-    """The backend has gone, or has given up on its request. Services must let this pass."""
 
 
 class Channel:

@@ -180,7 +180,7 @@ def finish(join: Node, s: Sentence) -> None:
 
 def _rejected(join: Node) -> float:
     """Left out when only a rounded average is known."""
-    if join.facts is not None:
+    if join.facts is not None and join.facts.rows is not None:
         return join.facts.removed_by_join_filter
     return 0 if join.rounded else join.rows_removed_by_join_filter
 

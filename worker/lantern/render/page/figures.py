@@ -120,7 +120,8 @@ def _passed_over(node: Node) -> Iterator[Property]:
     if node.members:
         return
     averaged = node.rows_removed_by_join_filter * (node.actual_loops or 0)
-    if rejected := node.facts.removed_by_join_filter if node.facts else averaged:
+    exact = node.facts.removed_by_join_filter if node.facts else 0
+    if rejected := exact or averaged:
         yield PHRASES["property.rejected"], _total(node, rejected)
     if node.heap_fetches:
         yield PHRASES["property.fetches"], _number(node.heap_fetches)
