@@ -46,6 +46,8 @@ def make_room() -> None:
 
 
 def tune_for_latency() -> None:
+    # NumPy comes in with the first model, and would start a thread for every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
