@@ -1,7 +1,11 @@
-"""Users' wording outlives a dump, an upgrade of PostgreSQL, and an edit to the extension."""
+"""Users' wording and models outlive a dump, an upgrade of PostgreSQL, and an extension's edit."""
+
+from pathlib import Path
 
 import pytest
 
+from lantern.models import database
+from lantern.models.bundle import pack
 from scripts.commands import run, run_as_server
 from scripts.private import PrivateServer
 from scripts.versions import chosen, from_conda_forge
@@ -11,14 +15,16 @@ EDITS = (
     "UPDATE pg SET defn = 'l''ordre — 順序' WHERE name = 'sort'",
     "CREATE CUSTOM POPERATOR zigzag FOR db2 (TYPE = 'binary', DESC = 'leapfrog', COND = 'true')",
     "DROP POPERATOR memoize FOR pg",
+    "UPDATE pg SET desc = 'skim $R1$' WHERE name = 'seqscan'",
 )
+RETRAINED = Path(__file__).parent / "neural/format-1.model"  # It says "leaf through" for "skim".
 JOIN = "SELECT * FROM generate_series(1, 999) a JOIN generate_series(1, 999) b ON a = b"
 
 
 def wording(session):
     return [
         session.rows(f'SELECT it::text FROM lantern.{view} it ORDER BY it::text COLLATE "C"')
-        for view in ("poperators", "pdesc")
+        for view in ("poperators", "pdesc", "models")
     ]
 
 
@@ -26,6 +32,9 @@ def edit(session):
     shipped = wording(session)
     for statement in EDITS:
         session.execute("SELECT lantern.pool(%s)", statement)
+    session.execute("CREATE TABLE pay (gone int, amount int); ALTER TABLE pay DROP gone")
+    database.install(session.connection, RETRAINED.read_bytes())
+    database.install(session.connection, pack("text", "", {}), relation="pay", columns=["amount"])
     assert wording(session) != shipped
     return wording(session)
 
@@ -34,6 +43,8 @@ def assert_kept(session, edited):
     assert wording(session) == edited
     session.execute("SET enable_mergejoin = off")
     assert "zip together" in session.narrate(JOIN).lower()
+    told = {session.explain("NARRATE neural, COSTS off", "TABLE pg_am")[2] for _ in range(2)}
+    assert "1. Leaf through pg_am." in told
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])

@@ -111,6 +111,19 @@ def test_breadth(name):
     assert (caught.value.sqlstate, caught.value.detail) == ("54000", "The limit is 50,000 nodes.")
 
 
+@pytest.mark.parametrize("plan", ["Result\n", '{"Plan": {"Node Type": "Result"}}\n'])
+def test_many_small_plans(plan):
+    with pytest.raises(LanternError, match="too large") as caught:
+        read(plan * (limits.MAX_PLANS + 1))
+    assert caught.value.detail == "The limit is 10,000 plans."
+
+
+def test_many_large_plans():
+    with pytest.raises(LanternError, match="too large") as caught:
+        read(partitions("TEXT", 10_000) * 21)
+    assert caught.value.detail == "The limit is 200,000 nodes in all."
+
+
 @pytest.mark.parametrize("piece", ["x" * 22, "\n", "{},", "<a/>"])
 def test_size(piece):
     with pytest.raises(LanternError, match="too large"):

@@ -10,6 +10,7 @@ from io import StringIO
 from itertools import chain
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
+from lantern.abandonment import stop_if_abandoned
 from lantern.errors import LanternError
 from lantern.plan.tree import Plan
 from lantern.readers import json, limits
@@ -46,7 +47,7 @@ def read(text: str, on_error: OnError = fail) -> list[Plan]:
     limits.check_size(text)
     check_encoding(text, 1)
     if plans := json.read_clean(text):
-        return [complete(plan) for plan in plans]
+        return limits.few_enough(map(complete, plans))
     text = _plain(text)
     if _LOG_ENTRY.search(text):
         return _read_log(StringIO(text), on_error)
@@ -80,6 +81,7 @@ def log_entries(lines: Iterable[str], on_error: OnError) -> Iterator[tuple[Plan,
     limits.make_room()
     plan = None
     for entry in log.entries(lines):
+        stop_if_abandoned()
         try:
             if isinstance(entry, LanternError):
                 raise entry
@@ -116,9 +118,9 @@ def _read_paste(paste: Excerpt) -> list[Plan]:
     if any("<ShowPlanXML" in line.partition("'")[0] for line in paste.lines):
         from lantern.readers import sqlserver
 
-        plans = sqlserver.read(paste)
+        plans = limits.few_enough(sqlserver.read(paste))
     else:
-        plans = [plan for result in frames.results(paste) for plan in _read_result(result)]
+        plans = limits.few_enough(chain.from_iterable(map(_read_result, frames.results(paste))))
     if not plans:
         raise _no_plan(paste)
     # A lone "Limit" or "Result" beside a real plan is a line of the query or of the prose.

@@ -1,10 +1,14 @@
 """How much a saved plan may hold. Any role can hand one to the worker."""
 
 import sys
+from collections.abc import Iterable
+from itertools import islice
 
 from lantern.errors import LanternError
+from lantern.plan.tree import Plan
 
 MAX_CHARACTERS = 64_000_000
+MAX_PLANS = 10_000
 MAX_NODES = 50_000
 MAX_DEPTH = 450  # libyaml reads no more than 1,000 nested lists and records.
 MAX_NESTING = 2 * MAX_DEPTH + 20  # In a document, each level of the plan is a list and a record.
@@ -16,6 +20,8 @@ _MAX_MARKS = {
     ",": (2_000_000, "values"),
     "[": (1_000_000, "lists"),
     "{": (200_000, "records"),
+    "plan:": (200_000, "log entries"),
+    **dict.fromkeys(("->", "Node Type: ", "<Node-Type", "<RelOp"), (200_000, "nodes in all")),
 }
 
 
@@ -28,8 +34,15 @@ def check_size(text: str) -> None:
     if len(text) > MAX_CHARACTERS:
         raise too_large(MAX_CHARACTERS, "characters")
     for mark, (most, things) in _MAX_MARKS.items():
-        if len(text) > most and text.count(mark) > most:
+        if len(text) > most * len(mark) and text.count(mark) > most:
             raise too_large(most, things)
+
+
+def few_enough(plans: Iterable[Plan]) -> list[Plan]:
+    listed = list(islice(plans, MAX_PLANS + 1))
+    if len(listed) > MAX_PLANS:
+        raise too_large(MAX_PLANS, "plans")
+    return listed
 
 
 def too_large(most: int, things: str) -> LanternError:

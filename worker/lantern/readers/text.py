@@ -19,7 +19,7 @@ def read(text: Excerpt) -> list[Plan]:
     first = next((index for index, line in enumerate(text.lines) if _is_root(line)), None)
     if first is None:
         return []
-    return [_Reader(part).plan() for part in _split(mended(text[first:]))]
+    return limits.few_enough(_Reader(part).plan() for part in _split(mended(text[first:])))
 
 
 def _is_root(line: str) -> bool:
