@@ -75,7 +75,7 @@ def test_ten_thousand_partitions(new_cluster):
             EXECUTE format('CREATE TABLE d%s PARTITION OF days FOR VALUES FROM (%s) TO (%s)
                             PARTITION BY LIST (day)', top, 100 * top, 100 * top + 100);
             FOR day IN 100 * top .. 100 * top + 99 LOOP
-                EXECUTE format('CREATE TABLE day%s PARTITION OF d%s FOR VALUES IN (%1$s)', day, top);
+                EXECUTE format('CREATE TABLE p%s PARTITION OF d%s FOR VALUES IN (%1$s)', day, top);
             END LOOP;
         END LOOP; END $$""")
     query = "SELECT * FROM days WHERE day % 2 = 1"

@@ -135,11 +135,13 @@ def _value(expression: Expression, s: Sentence) -> str:
 
 def computed(node: Node) -> list[str]:
     """The outputs that call a function here, rather than repeat one of the input's."""
-    given = node.inputs[0].output if node.inputs else ()
     calls = [output for output in node.output if "(" in output and _CALL.search(output)]
+    if not calls:
+        return calls
+    given, keys = set(node.inputs[0].output if node.inputs else ()), set(node.group_key)
     # EXPLAIN brackets a value that is only copied from below.
     new = [c for c in calls if c[0] != "(" or (c not in given and c[1:-1] not in given)]
-    return list(dict.fromkeys(call for call in new if call not in node.group_key))
+    return list(dict.fromkeys(call for call in new if call not in keys))
 
 
 def _input(node: Node, s: Sentence) -> dict[str, str]:
