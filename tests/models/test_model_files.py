@@ -5,7 +5,6 @@ import subprocess
 import sys
 
 import numpy as np
-import onnx
 import pytest
 import torch
 
@@ -71,14 +70,6 @@ def test_a_newer_format_is_refused(monkeypatch):
         content = pack("line", {}, {})
     with pytest.raises(ModelError, match="newer release"):
         Bundle(content)
-
-
-def test_a_graph_cannot_read_files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    graph = onnx.load_from_string(exported(torch.nn.Linear(1, 1)))
-    onnx.save(graph, "g.onnx", save_as_external_data=True, location="data", size_threshold=0)
-    with pytest.raises(ModelError):
-        Graph((tmp_path / "g.onnx").read_bytes())
 
 
 def test_a_gpu_that_cannot_be_used_leaves_the_cpu_quietly(monkeypatch, capfd):

@@ -80,7 +80,7 @@ def _session(onnx: bytes, threads: int, providers: list[object]) -> Any:
     options.intra_op_num_threads = threads
     # Idle threads must not spin on a database server.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    # Or a graph could name files under the working directory, which is the data directory.
+    # Or a graph could name any file under the working directory, which for the worker is /.
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", os.devnull
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from lantern.abandonment import stop_if_abandoned
 from lantern.errors import LanternError
 from lantern.models.rows.store import RowModels
 from lantern.plan.expression import Column, Expression, conjuncts
@@ -40,6 +41,7 @@ def second_opinions(plan: Plan, models: RowModels) -> list[Opinion]:
     opinions = []
     told: set[Node] = set()
     for table, scans in reads:
+        stop_if_abandoned()
         # A partition may have a model of its own as well as its parent's.
         if table in estimators and told.isdisjoint(scans):
             with suppress(LanternError):
