@@ -1,8 +1,10 @@
 """A hybrid join beside a question-answering model, which is asked once for each attribute."""
 
+import os
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import onnx
@@ -13,7 +15,6 @@ from torch import Tensor, nn
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from benchmarks.text.accuracy import model_file
-from benchmarks.timing import side_by_side
 from lantern.cli.connection import Server
 from lantern.cli.learn.text import ENCODER
 from lantern.models import database
@@ -27,7 +28,8 @@ from scripts.private import PrivateServer
 from scripts.versions import chosen
 
 BASELINE = "distilbert/distilbert-base-cased-distilled-squad"
-ROWS = 100
+ROWS = 200
+ROUNDS = 3  # After one that loads the models.
 _JOIN = "SELECT r.* FROM places p HYBRID JOIN reviews r ON r.id = p.id"
 
 
@@ -54,14 +56,29 @@ def run(train: list[Example], test: list[Example]) -> None:
         execute_values(cursor, "INSERT INTO reviews VALUES %s", list(zip(count(), texts)))
         cursor.execute("CREATE TEMP TABLE places AS SELECT id FROM reviews")
         database.install(opened, content, "reviews", about=About("body", attributes))
-        seconds = side_by_side(
-            {
-                "hybrid join": lambda: cursor.execute("SELECT lantern.hybrid(%s)", (_JOIN,)),
-                "question answering, int8": _baseline(texts, attributes),
-            }
+        cursor.execute("SELECT worker_pid, pg_backend_pid() FROM lantern.status()")
+        processes = (*cursor.fetchall()[0], os.getpid())
+        actions = {
+            "hybrid join": lambda: cursor.execute("SELECT lantern.hybrid(%s)", (_JOIN,)),
+            "question answering, int8": _baseline(texts, attributes),
+        }
+        rounds = [[_cost(it, processes) for it in actions.values()] for _ in range(ROUNDS + 1)]
+    for name, seconds in zip(actions, zip(*rounds[1:], strict=True), strict=True):
+        print(f"{name}: {len(texts) / median(seconds):.0f} rows for a second of CPU time")
+
+
+def _cost(action: Callable[[], None], processes: tuple[int, ...]) -> float:
+    """CPU time, because a busy machine does not slow the server and this process alike."""
+
+    def used() -> float:
+        stats = [Path(f"/proc/{it}/stat").read_text().rpartition(")")[2] for it in processes]
+        return sum(int(it) for stat in stats for it in stat.split()[11:13]) / os.sysconf(
+            "SC_CLK_TCK"
         )
-    for name, taken in seconds.items():
-        print(f"{name}: {len(texts) / taken:.0f} rows a second")
+
+    before = used()
+    action()
+    return used() - before
 
 
 def _baseline(texts: list[str], attributes: tuple[str, ...]) -> Callable[[], None]:
