@@ -12,8 +12,9 @@ EVERYTHING = [
     "NARRATE rule, ANALYZE, TIMING off, SUMMARY off, ALTERNATIVES",
     "NARRATE classic, ANALYZE, TIMING off, SUMMARY off, FORMAT JSON",
 ]
-# 37 of the 1,000 searches find a row, which EXPLAIN rounds to none each.
+# 37 of the 1,000 searches find a row, which EXPLAIN rounds to 0 each, or from 18 on to 0.04.
 SEARCHES = "SELECT (SELECT count(*) FROM pay WHERE id = g) AS n FROM generate_series(1, 1000) g"
+ROUNDED = (0, 40)
 
 
 @pytest.fixture(scope="module")
@@ -75,9 +76,9 @@ def searched_rows(session, query):
 def test_rows_behind_a_view_are_counted_no_better_than_explain_counts_them(db, user):
     db.execute(f"CREATE VIEW tally WITH (security_barrier) AS {SEARCHES}")
     user.grant("SELECT ON tally")
-    assert searched_rows(user, "TABLE tally") == 0
+    assert searched_rows(user, "TABLE tally") in ROUNDED
     user.grant("SELECT (pin) ON pay")
-    assert searched_rows(user, "TABLE tally") == 0
+    assert searched_rows(user, "TABLE tally") in ROUNDED
     user.grant("SELECT ON pay")
     assert searched_rows(user, "TABLE tally") == 37
 
@@ -88,7 +89,8 @@ def test_nor_are_those_that_row_security_hides(db, user):
     db.execute("CREATE POLICY everyone ON pay USING (pin <> '')")
     db.execute("ALTER TABLE pay ENABLE ROW LEVEL SECURITY")
     try:
-        assert (searched_rows(user, SEARCHES), searched_rows(db, SEARCHES)) == (0, 37)
+        assert searched_rows(user, SEARCHES) in ROUNDED
+        assert searched_rows(db, SEARCHES) == 37
     finally:
         db.execute("ALTER TABLE pay DISABLE ROW LEVEL SECURITY")
 
