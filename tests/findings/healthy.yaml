@@ -1,4 +1,6 @@
 # Queries that look like one of the slow ones and deserve no finding (model-labelled).
+#
+# saved    The codes in EXPLAIN's plain text, where only the catalog shows that all is well.
 
 - id: like_missing_index_but_keeps_a_fifth
   setup: CREATE TABLE t AS SELECT g, g % 5 AS k FROM generate_series(1, 50000) g; ANALYZE t
@@ -148,3 +150,92 @@
     CREATE TABLE t AS SELECT g, g % 9 AS j, false AS gone FROM generate_series(1, 40000) g;
     CREATE INDEX ON t (gone); ANALYZE t
   query: SELECT * FROM t WHERE coalesce(gone, false) = false AND g < j
+
+- id: like_index_defeated_but_a_weekday
+  setup: |-
+    CREATE TABLE days AS SELECT date '2000-01-01' + g % 9000 AS day, g AS n
+      FROM generate_series(1, 60000) g;
+    CREATE INDEX ON days (day);
+    ANALYZE days;
+  query: |-
+    SELECT sum(n) FROM days WHERE extract(isodow FROM day) = 1
+
+- id: like_index_defeated_but_two_values
+  setup: |-
+    CREATE TABLE flags AS SELECT 'S' || g % 2 AS state, g AS n
+      FROM generate_series(1, 60000) g;
+    CREATE INDEX ON flags (state);
+    ANALYZE flags;
+  query: |-
+    SELECT sum(n) FROM flags WHERE lower(state) = 's1'
+
+- id: like_no_partition_pruning_but_a_weekday
+  setup: |-
+    CREATE TABLE days (day date) PARTITION BY RANGE (day);
+    CREATE TABLE y0 PARTITION OF days FOR VALUES FROM ('2020-01-01') TO ('2021-01-01');
+    CREATE TABLE y1 PARTITION OF days FOR VALUES FROM ('2021-01-01') TO ('2022-01-01');
+    CREATE TABLE y2 PARTITION OF days FOR VALUES FROM ('2022-01-01') TO ('2023-01-01');
+    INSERT INTO days SELECT date '2020-01-01' + g % 1000 FROM generate_series(1, 30000) g;
+    ANALYZE days;
+  query: |-
+    SELECT count(*) FROM days WHERE extract(dow FROM day) = 0
+
+- id: like_large_offset_but_by_a_total
+  setup: |-
+    CREATE TABLE sales AS SELECT g / 2 AS shop, g % 97 AS amount
+      FROM generate_series(1, 30000) g;
+    ANALYZE sales;
+  query: |-
+    SELECT shop, sum(amount) FROM sales GROUP BY 1 ORDER BY 2 OFFSET 14000 LIMIT 10
+
+- id: like_repeated_subplan_but_each_row_is_read_once
+  setup: |-
+    CREATE TABLE sales AS SELECT g / 400 AS shop, g AS amount
+      FROM generate_series(1, 160000) g;
+    CREATE INDEX ON sales (shop);
+    ANALYZE sales;
+  query: |-
+    SELECT (SELECT sum(amount) FROM sales WHERE shop = g) FROM generate_series(0, 400) g
+  saved: ["repeated_subplan"]
+
+- id: like_missing_index_but_a_volatile_function
+  setup: |-
+    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
+      FROM generate_series(1, 25000) g;
+    CREATE FUNCTION pick() RETURNS int VOLATILE LANGUAGE plpgsql AS 'BEGIN RETURN 7; END';
+    ANALYZE seats;
+  query: |-
+    SELECT * FROM seats WHERE hall = pick()
+
+- id: like_sort_for_limit_but_the_expression_is_indexed
+  setup: |-
+    CREATE TABLE tokens AS SELECT md5(g::text)::varchar AS body
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON tokens (lower(body));
+    ANALYZE tokens;
+    SET enable_indexscan = off;
+  query: |-
+    SELECT * FROM tokens ORDER BY lower(body) DESC LIMIT 5
+  saved: ["sort_for_limit"]
+
+- id: like_slow_trigger_but_a_selective_part_of_the_key_is_indexed
+  setup: |-
+    CREATE TABLE folders (tenant int, id int, PRIMARY KEY (tenant, id));
+    INSERT INTO folders SELECT 1, g FROM generate_series(1, 700) g;
+    CREATE TABLE files AS SELECT 1 AS tenant, g % 600 + 1 AS folder
+      FROM generate_series(1, 5000) g;
+    ALTER TABLE files ADD FOREIGN KEY (tenant, folder) REFERENCES folders;
+    CREATE INDEX ON files (folder);
+    ANALYZE folders;
+    ANALYZE files;
+  query: |-
+    DELETE FROM folders WHERE id > 650
+
+- id: like_sort_for_limit_but_few_rows_share_the_first_key
+  setup: |-
+    CREATE TABLE tasks AS SELECT g / 3 AS rank, g * 31 % 9973 AS due
+      FROM generate_series(1, 50000) g;
+    CREATE INDEX ON tasks (rank);
+    ANALYZE tasks;
+  query: |-
+    SELECT * FROM tasks ORDER BY rank, due LIMIT 10

@@ -6,6 +6,7 @@
 # says     Text that the finding must contain.
 # planned  The code that is found without ANALYZE, if any.
 # saved    The first code in EXPLAIN's plain text, with no catalog, where that is not `cause`.
+#          "any" if it depends on the server's version.
 # timed    Needs measured times.
 
 - id: index_under_a_lateral_loop
@@ -185,7 +186,7 @@
   query: SELECT * FROM mails WHERE address LIKE '%abcde%'
   cause: index_defeated
   table: mails
-  says: starts with a wildcard
+  says: with no fixed start
   saved: null
 
 - id: function_in_a_join
@@ -402,7 +403,7 @@
   query: SELECT * FROM scores WHERE league = 1 ORDER BY points DESC NULLS LAST, at LIMIT 5
   cause: sort_for_limit
   table: scores
-  fix: ["CREATE INDEX CONCURRENTLY ON public.scores (league, points NULLS FIRST, at DESC)"]
+  fix: ["CREATE INDEX CONCURRENTLY ON public.scores (league, points DESC NULLS LAST, at)"]
   planned: sort_for_limit
 
 - id: newest_of_a_join_in_parallel
@@ -621,3 +622,307 @@
   table: phones
   says: No index on phones starts with home or mobile.
   saved: null
+
+- id: second_column_of_an_index
+  setup: |-
+    CREATE TABLE visits AS SELECT g / 2 AS day, g % 20011 AS guest, repeat('x', 90) AS note
+      FROM generate_series(1, 60000) g;
+    CREATE INDEX ON visits (day, guest);
+    ANALYZE visits;
+    SET enable_seqscan = off;
+  query: |-
+    SELECT * FROM visits WHERE guest = 77
+  cause: missing_index
+  table: visits
+  fix: ["CREATE INDEX CONCURRENTLY ON public.visits (guest)"]
+  says: "does not test its first column, day"
+  planned: missing_index
+  saved: null
+
+- id: value_from_a_stable_function
+  setup: |-
+    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
+      FROM generate_series(1, 25000) g;
+    CREATE FUNCTION my_hall() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN RETURN 7; END';
+    ANALYZE seats;
+  query: |-
+    SELECT * FROM seats WHERE hall = my_hall()
+  cause: missing_index
+  table: seats
+  fix: ["CREATE INDEX CONCURRENTLY ON public.seats (hall)"]
+  saved: null
+
+- id: list_of_pairs
+  setup: |-
+    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
+      FROM generate_series(1, 25000) g;
+    ANALYZE seats;
+  query: |-
+    SELECT * FROM seats WHERE (hall, place) IN ((1, 1), (2, 2), (5, 9))
+  cause: missing_index
+  table: seats
+  fix: ["CREATE INDEX CONCURRENTLY ON public.seats (hall, place)"]
+  saved: null
+
+- id: regular_expression
+  setup: |-
+    CREATE TABLE tokens AS SELECT md5(g::text) AS body
+      FROM generate_series(1, 25000) g;
+    ANALYZE tokens;
+  query: |-
+    SELECT * FROM tokens WHERE body ~ 'abc1[0-9]'
+  cause: missing_index
+  table: tokens
+  says: trigram
+  saved: null
+
+- id: overlapping_ranges
+  setup: |-
+    CREATE TABLE stays AS SELECT int4range(g, g + 3) AS nights
+      FROM generate_series(1, 25000) g;
+    ANALYZE stays;
+  query: |-
+    SELECT * FROM stays WHERE nights && int4range(500, 510)
+  cause: missing_index
+  table: stays
+  fix: ["CREATE INDEX CONCURRENTLY ON public.stays USING gist (nights)"]
+  saved: null
+
+- id: greatest_of_one_kind
+  setup: |-
+    CREATE TABLE bids AS SELECT g % 10 AS lot, g AS amount
+      FROM generate_series(1, 110000) g;
+    ANALYZE bids;
+  query: |-
+    SELECT max(amount) FROM bids WHERE lot = 3
+  cause: missing_index
+  table: bids
+  fix: ["CREATE INDEX CONCURRENTLY ON public.bids (lot, amount)"]
+  saved: null
+
+- id: any_element_of_an_indexed_array
+  setup: |-
+    CREATE TABLE posts AS SELECT ARRAY[g % 9700, g % 5]::bigint[] AS tags
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON posts USING gin (tags);
+    ANALYZE posts;
+  query: |-
+    SELECT * FROM posts WHERE 77 = ANY (tags)
+  cause: index_defeated
+  table: posts
+  says: "WHERE tags @> ARRAY[77]::bigint[]"
+  saved: null
+
+- id: not_distinct_from_a_value
+  setup: |-
+    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON seats (id);
+    ANALYZE seats;
+  query: |-
+    SELECT * FROM seats WHERE id IS NOT DISTINCT FROM 77
+  cause: index_defeated
+  table: seats
+  says: "WHERE id = 77"
+  saved: null
+
+- id: or_with_a_subquery
+  setup: |-
+    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON seats (id);
+    ANALYZE seats;
+  query: |-
+    SELECT * FROM seats WHERE id = 5 OR id IN (SELECT generate_series(7, 9))
+  cause: index_defeated
+  table: seats
+  says: "an OR with a subquery"
+  saved: null
+
+- id: optional_test
+  setup: |-
+    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON seats (id);
+    ANALYZE seats;
+  query: |-
+    SELECT * FROM seats WHERE current_setting('app.id', true) = 'all' OR id = 5
+  cause: index_defeated
+  table: seats
+  says: "tests no column"
+  saved: null
+
+- id: uuid_as_text
+  setup: |-
+    CREATE TABLE devices AS SELECT md5(g::text)::uuid AS id
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON devices (id);
+    ANALYZE devices;
+  query: |-
+    SELECT * FROM devices WHERE id::text = 'c4ca4238-a0b9-2382-0dcc-509a6f75849b'
+  cause: index_defeated
+  table: devices
+  fix: []
+  says: "WHERE id = 'c4ca4238-a0b9-2382-0dcc-509a6f75849b'"
+  saved: missing_index
+
+- id: yesterday_by_a_cast
+  setup: |-
+    CREATE TABLE logins AS SELECT now() - g * interval '10 min' AS at
+      FROM generate_series(1, 25000) g;
+    CREATE INDEX ON logins (at);
+    ANALYZE logins;
+  query: |-
+    SELECT * FROM logins WHERE at::date = current_date - 1
+  cause: index_defeated
+  table: logins
+  says: "WHERE at >= CURRENT_DATE - 1 AND at < CURRENT_DATE - 1 + 1"
+  saved: missing_index
+
+- id: first_few_by_an_expression
+  setup: |-
+    CREATE TABLE tokens AS SELECT md5(g::text) AS body
+      FROM generate_series(1, 25000) g;
+    ANALYZE tokens;
+  query: |-
+    SELECT * FROM tokens ORDER BY lower(body) DESC LIMIT 1
+  cause: sort_for_limit
+  table: tokens
+  fix: ["CREATE INDEX CONCURRENTLY ON public.tokens (lower(body))"]
+  says: "to find the first in order"
+
+- id: index_gives_only_the_first_sort_key
+  setup: |-
+    CREATE TABLE tasks AS SELECT g % 3 AS rank, g * 31 % 9973 AS due
+      FROM generate_series(1, 75000) g;
+    CREATE INDEX ON tasks (rank);
+    ANALYZE tasks;
+  query: |-
+    SELECT * FROM tasks ORDER BY rank, due LIMIT 10
+  cause: sort_for_limit
+  table: tasks
+  fix: ["CREATE INDEX CONCURRENTLY ON public.tasks (rank, due)"]
+
+- id: count_of_distinct_values
+  setup: |-
+    CREATE TABLE hits AS SELECT g * 7 % 50021 AS visitor
+      FROM generate_series(1, 80000) g;
+    ANALYZE hits;
+    SET work_mem = '64kB';
+  query: |-
+    SELECT count(DISTINCT visitor) FROM hits
+  cause: sort_spill
+  table: hits
+  saved: any
+
+- id: aggregate_in_a_lateral_subquery
+  setup: |-
+    CREATE TABLE sales AS SELECT g % 10 AS shop, g AS amount
+      FROM generate_series(1, 20000) g;
+    CREATE INDEX ON sales (shop);
+    ANALYZE sales;
+  query: |-
+    SELECT g, total FROM generate_series(1, 90) g,
+      LATERAL (SELECT sum(amount) AS total FROM sales WHERE shop = g % 10) s
+  cause: repeated_subplan
+  table: sales
+  saved: null
+
+- id: not_exists_with_an_or
+  setup: |-
+    CREATE TABLE lines AS SELECT g AS home, g + 1000 AS mobile
+      FROM generate_series(1, 500) g;
+    ANALYZE lines;
+    CREATE TABLE calls AS SELECT g * 3 AS caller
+      FROM generate_series(1, 500) g;
+    ANALYZE calls;
+  query: |-
+    SELECT * FROM calls WHERE NOT EXISTS (SELECT FROM lines WHERE caller = home OR caller = mobile)
+  cause: nested_loop_blowup
+  table: null
+  says: "one NOT EXISTS for each side"
+
+- id: left_join_with_an_or
+  setup: |-
+    CREATE TABLE lines AS SELECT g AS home, g + 1000 AS mobile
+      FROM generate_series(1, 500) g;
+    ANALYZE lines;
+    CREATE TABLE calls AS SELECT g * 3 AS caller
+      FROM generate_series(1, 500) g;
+    ANALYZE calls;
+  query: |-
+    SELECT * FROM calls LEFT JOIN lines ON caller = home OR caller = mobile
+  cause: nested_loop_blowup
+  table: null
+  says: "rows with no match are still kept once"
+
+- id: join_that_matches_nulls
+  setup: |-
+    CREATE TABLE lines AS SELECT g AS home, g + 1000 AS mobile
+      FROM generate_series(1, 500) g;
+    ANALYZE lines;
+    CREATE TABLE calls AS SELECT g * 3 AS caller
+      FROM generate_series(1, 500) g;
+    ANALYZE calls;
+  query: |-
+    SELECT * FROM calls JOIN lines ON caller IS NOT DISTINCT FROM home
+  cause: nested_loop_blowup
+  table: null
+  says: "cannot use IS NOT DISTINCT FROM"
+
+- id: key_indexed_only_by_its_tenant
+  setup: |-
+    CREATE TABLE folders (tenant int, id int, PRIMARY KEY (tenant, id));
+    INSERT INTO folders SELECT 1, g FROM generate_series(1, 200) g;
+    CREATE TABLE files AS SELECT 1 AS tenant, g % 100 + 1 AS folder
+      FROM generate_series(1, 5000) g;
+    ALTER TABLE files ADD FOREIGN KEY (tenant, folder) REFERENCES folders;
+    CREATE INDEX ON files (tenant);
+    ANALYZE folders;
+    ANALYZE files;
+  query: |-
+    DELETE FROM folders WHERE id > 150
+  cause: slow_trigger
+  table: files
+  fix: ["CREATE INDEX CONCURRENTLY ON public.files (tenant, folder)"]
+  planned: slow_trigger
+  saved: null
+
+- id: function_worked_out_while_planning
+  setup: |-
+    CREATE FUNCTION answer() RETURNS int IMMUTABLE LANGUAGE plpgsql
+      AS 'BEGIN PERFORM pg_sleep(0.5); RETURN 42; END';
+  query: |-
+    SELECT answer()
+  cause: slow_planning
+  table: null
+  timed: true
+
+- id: range_before_the_equality_in_an_index
+  setup: |-
+    CREATE TABLE readings AS SELECT g AS at, g % 2003 AS sensor, repeat('x', 90) AS note
+      FROM generate_series(1, 80000) g;
+    CREATE INDEX ON readings (at, sensor);
+    ANALYZE readings;
+  query: |-
+    SELECT * FROM readings WHERE at > 20000 AND sensor = 5
+  cause: index_filter
+  table: readings
+  fix: ["CREATE INDEX CONCURRENTLY ON public.readings (sensor, at)"]
+  says: "the test of sensor hardly narrows"
+  planned: index_filter
+  saved: null
+
+- id: join_on_any_of_several_columns
+  setup: |-
+    CREATE TABLE lines AS SELECT g AS home, g + 1000 AS mobile
+      FROM generate_series(1, 500) g;
+    ANALYZE lines;
+    CREATE TABLE calls AS SELECT g * 3 AS caller
+      FROM generate_series(1, 500) g;
+    ANALYZE calls;
+  query: |-
+    SELECT * FROM calls JOIN lines ON caller = ANY (ARRAY[home, mobile])
+  cause: nested_loop_blowup
+  table: null
+  says: "With an OR"

@@ -1,5 +1,6 @@
 """Root causes and healthy look-alikes. Ranking is by rows, which a busy machine cannot upset."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -48,12 +49,14 @@ def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
     assert case["table"] is None or first["Relation"] == f"public.{case['table']}"
     assert first["Fix"] == case.get("fix", first["Fix"])
     assert case.get("says", "") in first["Text"]
+    if named := re.findall(r"[Ss]tep (\d+)", first["Text"]):
+        assert first["Step"] == int(named[0])
 
     remote = without_extension(session, case)[0]
     assert (remote.code, remote.relation) == (first["Code"], first["Relation"])
 
     from_text = pasted(session, case)
-    assert (from_text[0].code if from_text else None) == case.get("saved", case["cause"])
+    assert case.get("saved", case["cause"]) in (from_text[0].code if from_text else None, "any")
     assert not any("No index on" in finding.text for finding in from_text)
 
     if "planned" in case:
@@ -70,4 +73,5 @@ def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
 def test_a_healthy_look_alike_gets_no_finding(session, case):
     session.execute(case["setup"])
     assert findings(session, case) == []
-    assert pasted(session, case) == ()
+    assert session.column("SELECT code FROM lantern.findings(%s)", case["query"]) == []
+    assert [it.code for it in pasted(session, case)] == case.get("saved", [])

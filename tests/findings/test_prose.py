@@ -117,3 +117,41 @@ def test_no_index_is_advised_on_a_system_catalog(table, advised):
     filtered = "Filter: (objsubid = 1)\n  Rows Removed by Filter: 90000"
     (report,) = saved.narrate(scan(filtered, 1, 20).replace(" on t ", f" on {table} "))
     assert bool(report.findings) == advised
+
+
+def test_time_that_the_rows_do_not_account_for_is_not_called_fine(session):
+    assert "fixing" not in session.narrate("SELECT pg_sleep(0.06)", "ANALYZE")
+
+
+def test_waiting_for_the_disk_on_a_real_server(session, monkeypatch):
+    """A large CREATE TABLE AS leaves little in the cache. Any wait is made to count."""
+    monkeypatch.setattr("lantern.findings.overheads._SLOW_DISK", 0.001)
+    monkeypatch.setattr("lantern.findings.overheads._DISK_SHARE", 0)
+    monkeypatch.setattr("lantern.findings.stakes.WORTH_TELLING", 0)
+    session.execute("""
+        CREATE TABLE t WITH (fillfactor = 10) AS
+          SELECT repeat('x', 900) FROM generate_series(1, 3000);
+        SET track_io_timing = on""")
+    (report,) = saved.narrate("\n".join(session.explain("ANALYZE, BUFFERS", "TABLE t")))
+    assert [(it.code, it.relation) for it in report.findings] == [("disk_wait", "t")]
+
+
+@pytest.mark.parametrize(
+    "query", ["SELECT * FROM jobs ORDER BY id LIMIT 1", "SELECT min(id) FROM jobs"]
+)
+def test_dead_entries_at_the_head_of_a_queue(session, query):
+    session.execute("""
+        CREATE TABLE jobs (id int PRIMARY KEY, body text) WITH (autovacuum_enabled = false);
+        INSERT INTO jobs SELECT g, repeat('x', 900) FROM generate_series(1, 6000) g;
+        ANALYZE jobs""")
+
+    def findings():
+        options = "ANALYZE, BUFFERS, TIMING off, NARRATE rule"
+        return session.explain_json(options, query)["Lantern"]["Findings"]
+
+    assert findings() == []
+    session.execute("DELETE FROM jobs WHERE id < 5900")
+    (found,) = findings()
+    assert (found["Code"], found["Fix"]) == ("table_bloat", ["VACUUM public.jobs"])
+    session.execute(found["Fix"][0])
+    assert findings() == []

@@ -33,6 +33,11 @@ class Catalog:
         answer = self._ask(functions=sorted(functions))
         return answer is not None and answer.immutable.issuperset(functions)
 
+    def are_steady(self, functions: Collection[str]) -> bool:
+        """Is no function of these names volatile?"""
+        answer = self._ask(functions=sorted(functions))
+        return answer is not None and answer.steady.issuperset(functions)
+
     def can_install(self, extension: str) -> bool:
         answer = self._ask(extension=extension)
         return answer is not None and answer.installable

@@ -141,7 +141,15 @@ WITH request AS (
       AND NOT EXISTS (
           SELECT FROM pg_index i
           WHERE i.indrelid = c.oid AND i.indisvalid AND i.indkey[0] = ANY (k.conkey)
-            AND (i.indpred IS NULL OR pg_get_expr(i.indpred, c.oid) LIKE '% IS NOT NULL)'))
+            AND (i.indpred IS NULL OR pg_get_expr(i.indpred, c.oid) LIKE '% IS NOT NULL)')
+            -- An index with only a tenant's column of the key still leaves many rows to search.
+            AND (k.conkey <@ i.indkey::int2[] OR NOT EXISTS (
+                SELECT FROM pg_attribute a
+                JOIN pg_stats s ON (s.schemaname, s.tablename, s.attname)
+                                   = (n.nspname, c.relname, a.attname)
+                WHERE a.attrelid = c.oid AND a.attnum = ANY (k.conkey)
+                  AND a.attnum = ANY (i.indkey)
+                HAVING every(s.n_distinct BETWEEN 1 AND 40))))
 )
 SELECT json_build_object(
     'tables', ARRAY(SELECT to_json(t) FROM tables t),
@@ -149,6 +157,9 @@ SELECT json_build_object(
     'immutable', ARRAY(
         SELECT f.name FROM jsonb_array_elements_text(wanted -> 'functions') AS f (name)
         WHERE (SELECT every(provolatile = 'i') FROM pg_proc WHERE proname = f.name::name)),
+    'steady', ARRAY(
+        SELECT f.name FROM jsonb_array_elements_text(wanted -> 'functions') AS f (name)
+        WHERE (SELECT every(provolatile <> 'v') FROM pg_proc WHERE proname = f.name::name)),
     'settings', json_build_object(
         'work_mem', pg_size_bytes(current_setting('work_mem')) / 1024,
         'hash_mem_multiplier', coalesce(current_setting('hash_mem_multiplier', true)::float8, 1),

@@ -68,7 +68,7 @@ class Table(Struct):
 
 
 class ForeignKey(Struct):
-    """One that has no index on its referencing columns."""
+    """One that has no index that narrows the search for its referencing rows."""
 
     name: str
     referenced_schema: str
@@ -97,4 +97,5 @@ class Answer(Struct):
     tables: tuple[Table, ...]
     foreign_keys: tuple[ForeignKey, ...]
     immutable: frozenset[str]
+    steady: frozenset[str]
     installable: bool

@@ -15,6 +15,7 @@ from lantern.findings import (
 )
 from lantern.findings.case import Case, Verdict
 from lantern.findings.index_filter import index_filter
+from lantern.findings.key_order import key_order
 from lantern.findings.learned import learned_correlations
 from lantern.findings.pruning import no_partition_pruning
 from lantern.findings.shapes import APPENDS, GATHERS
@@ -26,6 +27,7 @@ PlanCheck = Callable[[Case], Iterable[Verdict]]
 _Ranked = dict[str, list[tuple[int, NodeCheck]]]
 
 SUBPLAN = "SubPlan"  # Stands for the top node of one, whatever its type.
+_INDEX_SCANS = ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")
 
 # By engine, with the node types that each is shown. Causes come before their symptoms: a node that
 # one check explains is shown to no later one.
@@ -42,13 +44,17 @@ NODE_CHECKS: dict[str, tuple[tuple[NodeCheck, tuple[str, ...]], ...]] = {
         (searches.joined_scan, ("Hash Join", "Merge Join", "Nested Loop")),
         (searches.extreme_value, ("Aggregate",)),
         (memory.lossy_bitmap, ("Bitmap Heap Scan",)),
-        (index_filter, ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")),
+        (storage.dead_entries, ("Index Scan", "Index Only Scan")),
+        (key_order, _INDEX_SCANS),
+        (index_filter, _INDEX_SCANS),
         (subplans.repeated_subplan, (SUBPLAN,)),
+        (subplans.repeated_lateral, ("Nested Loop",)),
         (loops.nested_loop_blowup, ("Nested Loop",)),
         (storage.heap_fetches, ("Index Only Scan",)),
         (memory.sort_spill, ("Sort",)),
         (memory.hash_join_spill, ("Hash Join",)),
         (memory.hash_aggregate_spill, ("Aggregate",)),
+        (memory.sort_inside_aggregate, ("Aggregate",)),
         (overheads.workers_not_launched, GATHERS),
     )
 }

@@ -3,9 +3,10 @@
 from lantern.catalog.tables import Index
 from lantern.findings.case import Suspect
 from lantern.findings.indexes import Indexer, is_usable, purpose
+from lantern.findings.patterns import PATTERN, PREFIX
 from lantern.findings.rewrites import rewrite
 from lantern.findings.spelling import spell
-from lantern.findings.terms import EQUAL, PATTERN, PREFIX, RANGE, Reading, Term
+from lantern.findings.terms import EQUAL, RANGE, Reading, Term
 from lantern.findings.waste import FEW, Waste
 from lantern.plan.expression import Operation
 
@@ -31,19 +32,22 @@ def _does_the_choosing(term: Term, reading: Reading, indexer: Indexer) -> bool:
     """Was it this term that threw the rows away, rather than the rest of the condition?"""
     rest = [it for it in reading.terms if it.key != term.key]
     unread = reading.others or reading.choices
+    column = indexer.column(term.column)
+    coarse = column is None or (column.distinct or 0) * FEW < 1
+    if not indexer.case.plan.analyzed and (coarse or term.is_periodic):
+        return False
     if not rest and not unread:
         return True
     if any(it.kind == EQUAL and indexer.distinct(it) > _MANY_VALUES for it in rest):
         return False
-    column = indexer.column(term.column)
-    if column is None or (column.distinct or 0) * FEW < 1:
+    if coarse:
         return False
     return term.kind != RANGE or not (unread or any(it.kind != EQUAL for it in rest))
 
 
 def _defeat(waste: Waste, terms: list[Term], index: str) -> Suspect:
     indexer, case, term = waste.indexer, waste.indexer.case, terms[0]
-    ignoring_case = isinstance(term.source, Operation) and term.source.operator == "~~*"
+    ignoring_case = isinstance(term.source, Operation) and term.source.operator[-1] == "*"
     obstacle = "wrapped" if not term.is_plain else "ilike" if ignoring_case else term.kind
     names = {"column": term.column, "key": spell(term.key)}
     cause = case.say(f"defeated.{obstacle}", index=case.telling.names.quote(index), **names)

@@ -27,7 +27,7 @@ def index_filter(scan: Node, case: Case) -> Verdict:
     indexer = Indexer(scan, case.table(scan), case)
     if indexer.forbids(scan.filter) or indexer.forbids(found):
         return Doubt(stake)
-    used = _index_used(scan, case)
+    used = indexer.used()
     waste = Waste(indexer, stake, examined_to_keep(scan, case, "filter.examined"), [scan])
     reading = indexer.scope.read(scan.filter)
     if suspect := defeated(waste, reading, used):
@@ -50,12 +50,6 @@ def index_filter(scan: Node, case: Case) -> Verdict:
     return waste.suspect("index_filter", cause, f"{purpose} {indexer.price()}", fix)
 
 
-def _index_used(scan: Node, case: Case) -> Index | None:
-    name = scan.index_name or (scan.inputs[0].index_name if scan.inputs else None)
-    table = case.stored_table(scan)
-    return next((it for it in table.indexes if it.name == name), None) if table and name else None
-
-
 def _order(indexer: Indexer, used: Index | None) -> list[Ordering]:
     """The order that the query wants the rows in, which the new index should give too."""
     scan = indexer.scan
@@ -64,4 +58,4 @@ def _order(indexer: Indexer, used: Index | None) -> list[Ordering]:
         return ordering(consumer, indexer.scope)
     if used is None or used.method != "btree" or scan.stops_early != LIMIT:
         return []
-    return [Ordering(key.sql or "", key.descending, key.nulls_first) for key in used.keys]
+    return indexer.order_of(used)

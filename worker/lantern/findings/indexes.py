@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from lantern.catalog.tables import Index, Table, TableColumn
+from lantern.catalog.tables import Index, IndexKey, Table, TableColumn
 from lantern.findings.case import Case
+from lantern.findings.patterns import PATTERN, PREFIX
 from lantern.findings.shapes import Ordering
-from lantern.findings.spelling import TEXT_TYPES, can_be_indexed, index_key, spell, table_sql
-from lantern.findings.terms import CONTAINS, EQUAL, LIST, PATTERN, PREFIX, RANGE, Scope, Term
-from lantern.plan.expression import Call
+from lantern.findings.spelling import TEXT_TYPES, can_be_indexed, index_key, table_sql
+from lantern.findings.terms import CONTAINS, EQUAL, LIST, RANGE, Scope, Term
+from lantern.plan.expression import Call, Column
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
@@ -19,6 +20,7 @@ _MOST_KEYS = 4
 _WIDEST_KEY = 500
 _ORDER = (EQUAL, LIST, PREFIX, RANGE)
 _SCHEMA = re.compile(r'(?:\w+|"[^"]*")\.(?=(?:\w+|"[^"]*")\()')
+_RANGE_TYPE = re.compile("(int4|int8|num|ts|tstz|date)(multi)?range")
 _SYSTEM = re.compile("pg_(?!temp)")
 
 
@@ -37,7 +39,7 @@ class Indexer:
         self.scan = scan
         self.table = table
         self.case = case
-        self.scope = Scope(scan, table)
+        self.scope = Scope(scan, table, case.catalog)
         self.indexes = table.indexes if table else ()
 
     def column(self, name: str) -> TableColumn | None:
@@ -78,7 +80,22 @@ class Indexer:
         return design
 
     def can_order(self, order: Sequence[Ordering]) -> bool:
-        return len(order) <= _MOST_KEYS and all(self._is_narrow(key.column) for key in order)
+        return len(order) <= _MOST_KEYS and all(map(self._is_sort_key, order))
+
+    def _is_sort_key(self, key: Ordering) -> bool:
+        expression = parse(key.column)
+        if isinstance(expression, Column):
+            return self._is_narrow(key.column)
+        name = self.scope.column_of(expression) or ""
+        term = Term(RANGE, name, expression, None, expression)
+        column = self.column(name)
+        return self._is_key(term) and not (column and (column.width or 0) > _WIDEST_KEY)
+
+    def order_of(self, index: Index) -> list[Ordering]:
+        return [Ordering(self._spelled(it), it.descending, it.nulls_first) for it in index.keys]
+
+    def _spelled(self, key: IndexKey) -> str:
+        return index_key(self.scope.bare(parse(key.sql))) if key.sql else ""
 
     def _is_narrow(self, name: str) -> bool:
         column = self.column(name)
@@ -123,6 +140,8 @@ class Indexer:
         document = isinstance(term.key, Call) and term.key.name == "to_tsvector"
         if term.kind == CONTAINS and (document or (searchable and term.is_plain)):
             return Design([term], [key], "gin")
+        if term.kind == CONTAINS and term.is_plain and _RANGE_TYPE.fullmatch(column.type):
+            return Design([term], [key], "gist")
         return None
 
     def _trigrams(self, term: Term, key: str) -> Design | None:
@@ -137,9 +156,7 @@ class Indexer:
     def starts_with(self, index: Index, term: Term, position: int = 0) -> bool:
         """Could this key of the index serve the term?"""
         key = index.keys[position]
-        if key.sql is None or self._same(spell(self.scope.bare(parse(key.sql)))) != self._same(
-            spell(term.key)
-        ):
+        if _same(self._spelled(key)) != _same(index_key(term.key)):
             return False
         column, operators = self.column(term.column), key.operator_class
         if term.kind == PATTERN or operators.endswith("trgm_ops"):
@@ -150,10 +167,13 @@ class Indexer:
             return index.method != "hash" and not operators.endswith("pattern_ops")
         return term.kind != CONTAINS or index.method in ("gin", "gist")
 
-    @staticmethod
-    def _same(key: str) -> str:
-        """The catalog names a function's schema, and a plan may not."""
-        return _SCHEMA.sub("", key)
+    def used(self) -> Index | None:
+        """The index that the scan goes through."""
+        scan, table = self.scan, self.case.stored_table(self.scan)
+        name = scan.index_name or (scan.inputs[0].index_name if scan.inputs else None)
+        return (
+            next((it for it in table.indexes if it.name == name), None) if table and name else None
+        )
 
     def leading(self, term: Term) -> list[Index]:
         return [index for index in self.indexes if self.starts_with(index, term)]
@@ -163,7 +183,7 @@ class Indexer:
         count = len(design.terms)
         return any(
             all(any(self.starts_with(it, t, n) for n in range(count)) for t in design.terms)
-            and _is_ordered(it, count, design.order)
+            and _is_ordered(self.order_of(it)[count:], design.order)
             for it in self.indexes
             if is_usable(it) and len(it.keys) >= count + len(design.order)
         )
@@ -203,18 +223,26 @@ def index_price(table: str, kind: str, case: Case) -> str:
     return case.say("index.price_partitioned" if kind == "p" else "index.price", table=table)
 
 
-def _is_ordered(index: Index, start: int, order: Sequence[Ordering]) -> bool:
-    keys = index.keys[start : start + len(order)]
-    found = [Ordering(key.sql or "", key.descending, key.nulls_first) for key in keys]
-    return list(order) in (found, [key.reversed() for key in found])
+def _same(key: str) -> str:
+    """The catalog names a function's schema, and a plan may not."""
+    return _SCHEMA.sub("", key)
+
+
+def _is_ordered(keys: list[Ordering], order: Sequence[Ordering]) -> bool:
+    found = keys[: len(order)]
+    spellings = ([_same(key.sql()) for key in it] for it in (found, map(Ordering.reversed, found)))
+    return [_same(key.sql()) for key in order] in spellings
 
 
 def purpose(design: Design, case: Case) -> str:
     """Why the index is as it is, when that is not obvious."""
     say = case.say
+    if design.method == "gist":
+        return say("index.overlaps")
     if design.method != "btree":
         return say(f"index.{design.terms[0].kind}")
     if any(key.endswith("_pattern_ops") for key in design.keys):
         return say("index.prefix")
-    ranged = design.terms[-1].kind == RANGE and design.terms[0].kind != RANGE
+    first, last = design.terms[0], design.terms[-1]
+    ranged = last.kind == RANGE and last.value is not None and first.kind != RANGE
     return say("index.equalities_first") if ranged else ""

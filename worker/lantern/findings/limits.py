@@ -21,6 +21,8 @@ def large_offset(limit: Node, case: Case) -> Verdict:
     if skipped < max(case.stakes.many(_MANY_SKIPPED, case.stakes.whole(limit)), 10 * kept):
         return None
     streamed = _streamed(limit)
+    if any(map(_sorts_by_an_aggregate, streamed)):
+        return None  # Every group has to be worked out, whichever page is wanted.
     text = case.say(
         "offset.measured" if case.plan.analyzed else "offset.planned",
         step=case.step(limit),
@@ -31,6 +33,13 @@ def large_offset(limit: Node, case: Case) -> Verdict:
     suspect = Suspect("large_offset", stake, text, case.say("offset.advice"), node=limit)
     suspect.relation, suspect.explains = case.relation(main_scan(limit, case)), streamed
     return suspect
+
+
+def _sorts_by_an_aggregate(node: Node) -> bool:
+    if node.node_type != "Sort" or not node.inputs or not node.sort_key:
+        return False
+    groups = node.inputs[0].group_key
+    return bool(groups) and not any(key in node.sort_key[0] for key in groups)
 
 
 def _skipped(limit: Node) -> float:
@@ -84,7 +93,7 @@ def sort_for_limit(limit: Node, case: Case) -> Verdict:
         "top.measured" if case.plan.analyzed else "top.planned",
         step=case.step(sort),
         rows=case.count(sorted_rows, source),
-        kept=wanted * runs(limit),
+        kept=case.phrases.count("count.first", wanted * runs(limit)),
     )
     cause = case.say(
         "top.none" if indexer.table else "top.unused", table=case.name(scan), keys=keys
@@ -108,7 +117,9 @@ def _sort_under(limit: Node, case: Case) -> Node | None:
         if len(inputs) != 1:
             return None
         node = inputs[0]
-    return node if node.node_type == "Sort" else None
+    # Only a run shows how many rows an incremental sort takes before it can stop.
+    measured = node.node_type == "Incremental Sort" and case.plan.analyzed
+    return node if measured or node.node_type == "Sort" else None
 
 
 def _ordered_scan(sort: Node, case: Case) -> tuple[Node | None, list[Ordering]]:

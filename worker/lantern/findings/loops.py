@@ -20,6 +20,7 @@ _LARGE_PRODUCT = 100_000
 _SMALLEST_SIDE = 10  # Pairing with a handful of rows is usually meant, and costs little.
 _MOST_PRODUCTS = 4  # Each one means reading every condition in the plan.
 _PLAIN = ("CTE Scan", "Hash", "Hash Join", "Append")
+_SPLIT = {"Semi": "exists", "Anti": "not_exists"}  # A UNION would change what these give.
 _TRUTHS = (Literal("true"), Literal("false"))
 
 
@@ -45,6 +46,8 @@ def nested_loop_blowup(join: Node, case: Case) -> Verdict:
     )
     kind = comparison(condition, outer, inner)
     reason, advice = case.say(f"blowup.{kind}"), case.say(f"blowup.{kind}_advice")
+    if kind == "either" and join.join_type != "Inner":
+        advice = case.say(f"blowup.either_{_SPLIT.get(join.join_type or '', 'outer')}")
     fix: tuple[str, ...] = ()
     if kind == "equal":
         wrong = [side for side in (outer, inner) if error_of(side) >= WRONG]

@@ -3,6 +3,8 @@
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.shapes import main_scan
 from lantern.findings.stakes import examined, rechecked, rows_of, runs
+from lantern.plan.expression import Call, Phrase
+from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 from lantern.quantities import size
 
@@ -15,6 +17,11 @@ _HASHED_ROW = 48
 _GROUP = 200
 _BITMAP_PAGE = 128
 _MANY_RECHECKS = 10_000
+_MANY_SORTED = 50_000
+# From version 16, an aggregate does not sort rows that come in order already.
+_UNORDERED = ("Seq Scan", "Bitmap Heap Scan", "Hash Join", "Gather")
+_SORT_SLOT = 24  # Bytes that even the narrowest value takes in a sort.
+_FAR_BEYOND = 4
 
 
 def sort_spill(sort: Node, case: Case) -> Verdict:
@@ -29,6 +36,35 @@ def sort_spill(sort: Node, case: Case) -> Verdict:
     need = 2 * max(*spills, sum(spills) / parts) + rows * _SORT_ROW / 1024
     stake = case.stakes.own(sort) * _SPILL_SHARE
     return _suspect("sort_spill", stake, text, sort, main_scan(sort, case), need, case)
+
+
+def sort_inside_aggregate(node: Node, case: Case) -> Verdict:
+    """count(DISTINCT x) may sort with no Sort node. Only BUFFERS shows that it spilled."""
+    if node.strategy != "Plain" or not node.inputs or node.members:
+        return None
+    source = node.inputs[0]
+    rows = rows_of(source) if source.rows else 0
+    if rows < _MANY_SORTED or not any(map(_sorts_every_row, node.output)):
+        return None
+    stake = case.stakes.own(node) * _SPILL_SHARE
+    need = rows * (_SORT_ROW + 2 * (source.plan_width or 0)) / 1024
+    if node.temp_written_blocks > sum(it.temp_written_blocks for it in node.plans):
+        text = case.say("spill.inside", step=case.step(node))
+        return _suspect("sort_spill", stake, text, node, main_scan(node, case), need, case)
+    settings = case.settings() if source.node_type in _UNORDERED else None
+    if settings is None or rows * _SORT_SLOT / 1024 < _FAR_BEYOND * settings.work_mem:
+        return None
+    text = case.say("spill.unseen", step=case.step(node), rows=case.count(rows, source))
+    return _suspect("sort_spill", stake, text, node, main_scan(node, case), need, case)
+
+
+def _sorts_every_row(output: str) -> bool:
+    match parse(output) if "DISTINCT " in output or " ORDER BY " in output else None:
+        case Call(_, [Phrase(["DISTINCT", *_]), *_]):
+            return True
+        case Call(_, [*_, Phrase(parts)]):
+            return "ORDER" in parts
+    return False
 
 
 def hash_join_spill(join: Node, case: Case) -> Verdict:

@@ -1,6 +1,6 @@
 """missing_index: no index serves the terms that picked a few rows out of many."""
 
-from math import prod
+from math import inf, prod
 
 from lantern.findings.case import Suspect, Verdict
 from lantern.findings.estimates import blame
@@ -11,7 +11,7 @@ from lantern.findings.spelling import spell
 from lantern.findings.stakes import error_of
 from lantern.findings.terms import EQUAL, LIST, RANGE, Reading, Term
 from lantern.findings.waste import FEW, Waste
-from lantern.plan.expression import Column, Operation
+from lantern.plan.expression import Call, Column, Literal, Operation, array_elements
 
 
 def missing(waste: Waste, reading: Reading) -> Verdict:
@@ -111,8 +111,16 @@ def is_selective(design: Design, reading: Reading, indexer: Indexer) -> bool:
 
 def _narrows(terms: list[Term], indexer: Indexer) -> bool:
     """Do the statistics say that these terms leave few rows?"""
-    values = prod(max(1.0, indexer.distinct(term)) for term in terms if term.kind == EQUAL)
+    values = prod(max(1.0, indexer.distinct(term) / _values_sought(term)) for term in terms)
     return values * FEW >= 1
+
+
+def _values_sought(term: Term) -> float:
+    if term.kind == LIST and isinstance(term.value, Literal):
+        return len(array_elements(term.value) or ()) or inf
+    if term.kind == LIST and isinstance(term.value, Call) and term.value.name == "ARRAY":
+        return len(term.value.arguments) or inf
+    return 1 if term.kind == EQUAL else inf
 
 
 def _absence(terms: list[Term], indexer: Indexer, together: bool) -> str:

@@ -5,6 +5,8 @@ alike_tables: $first$ and the tables like it
 either: $most$ or $last$
 
 count:
+  first: the first
+  firsts: the first $count$
   pair: $count$ pair
   pairs: $count$ pairs
   time: once
@@ -33,6 +35,9 @@ scan:
   expected: Step $step$ reads all of $table$ for what the planner expects to be a few of its rows.
   whole: Step $step$ reads all of $table$.
   extreme: Step $step$ read $rows$ only to find the least or greatest $column$.
+  second_key: >-
+    Step $step$ cannot go straight to its rows in the index $index$, because the condition does not
+    test its first column, $first$.
   joined: >-
     Step $step$ read $examined$ of $table$ so that step $join$ could find the matches of just
     $rows$.
@@ -44,6 +49,7 @@ missing:
   partial: No index that covers all of $table$ starts with $keys$.
   unused: No index was used for $keys$.
   wrapped: The condition is on $key$, which an index on $column$ could not serve as it stands.
+  element: No index can serve = ANY on $column$, but a GIN index can serve @>.
   invalid: The index $index$ would serve, but it is not valid, because its build failed or is unfinished.
   rebuild: >-
     This builds the index again without blocking writes. If it is a unique index, any duplicates
@@ -64,18 +70,31 @@ index:
     unnecessary.
   equalities_first: The equalities come first, so that the range is one stretch of the index.
   either: An OR can use indexes only when each of its sides has one.
-  prefix: In this column's collation, only an index with pattern_ops can serve LIKE.
+  prefix: In this column's collation, only an index with pattern_ops can serve a pattern.
   pattern: A trigram index, from the extension pg_trgm, can find text anywhere in a value.
   contains: A GIN index can look inside each value.
+  overlaps: A GiST index can find the ranges that overlap or contain a value.
   equal: The values are too long for a B-tree, and a hash index has no such limit.
 
 defeated:
   wrapped: The index $index$ holds $column$, but the condition is on $key$, which it cannot serve.
   prefix: >-
-    The index $index$ holds $column$, but it is in the order of the column's collation, which LIKE
-    cannot use.
-  pattern: The index $index$ holds $column$, but it cannot serve a pattern that starts with a wildcard.
+    The index $index$ holds $column$, but it is in the order of the column's collation, which a
+    pattern cannot use.
+  pattern: The index $index$ holds $column$, but it cannot serve a pattern with no fixed start.
   ilike: The index $index$ holds $column$, but it cannot serve a pattern that ignores case.
+  null_safe: The index $index$ holds $column$, but it cannot serve IS NOT DISTINCT FROM.
+  element: The index $index$ holds $column$, but it serves operators such as @>, and not = ANY.
+  subquery: The index $index$ holds $column$, but no index can serve an OR with a subquery on one side.
+  subquery_advice: >-
+    Write one query for each side of the OR and combine them with UNION. Select each row's key too, or
+    UNION will merge rows that merely look alike.
+  optional: >-
+    The index $index$ holds $column$, but the other side of the OR tests no column, so the plan must
+    allow for every row to pass.
+  optional_advice: >-
+    Send the query without the side that does not apply. If that side tests a parameter, setting
+    plan_cache_mode to force_custom_plan does the same, at the price of planning each run.
   expression: This indexes $key$ itself. If the query can test $column$ as it is, no new index is needed.
   no_fix: >-
     Test $column$ as it is, and convert or adjust the value on the other side of the comparison
@@ -88,6 +107,8 @@ rewrite:
   alone: WHERE $condition$
   among_others: WHERE $condition$ AND ...
   same: "Compare the column itself; this selects the same rows:"
+  null_safe: "The value is not null, so = selects the same rows:"
+  contains: "Ask whether the array contains the value; this selects the same rows:"
   zoned: "Compare the column itself; in the same time zone, this selects the same rows:"
   if_time: >-
     Compare the column itself; if it holds dates or times, this selects the same rows in the same
@@ -97,6 +118,9 @@ filter:
   examined: Step $step$ fetched $examined$ through an index $kept$.
   after: The test of $keys$ did not narrow the search, so it was made on each row afterwards.
   whole_index: It went through the index in order, testing $keys$ on each row.
+  key_order: >-
+    Step $step$ goes through many entries of the index $index$ for each row that it finds.
+  late: Its columns are in an order in which the test of $keys$ hardly narrows the search.
   purpose: This index leads straight to the rows that pass.
   keeps_order: This index leads straight to the rows that pass, in the order that the query wants.
 
@@ -144,6 +168,12 @@ learned:
 
 spill:
   sort: The sort in step $step$ did not fit in work_mem, and used $size$ of disk.
+  inside: >-
+    An aggregate in step $step$ sorts its rows, for DISTINCT or ORDER BY, and they did not fit in
+    work_mem.
+  unseen: >-
+    An aggregate in step $step$ sorts $rows$, for DISTINCT or ORDER BY. Unless most are null, that is
+    too many for work_mem, though only BUFFERS would show the disk being used.
   join: >-
     The hash table in step $step$ did not fit in work_mem, so the join was split into $batches$
     batches, with all but one written to disk and read back.
@@ -175,19 +205,25 @@ memory:
 
 fetches:
   cause: >-
-    Step $step$ could have used the index alone, but went to the table $count$ times, because pages
-    of $table$ have changed since they were last vacuumed.
+    Step $step$ could have used the index alone, but went to the table $count$ times, because VACUUM
+    has not marked those pages of $table$ as visible to all since they were last written.
   advice: >-
     VACUUM marks the pages that need no visit. It reads the changed pages and blocks neither reads
     nor writes. If this comes back, make autovacuum visit the table more often.
 
 bloat:
+  entries: >-
+    Step $step$ touched $pages$ pages to find $rows$. It must have passed over many index entries of
+    rows that it cannot see, most likely deleted or updated ones.
+  entries_advice: >-
+    VACUUM removes the entries of dead rows, and blocks neither reads nor writes. It has to keep those
+    that an open transaction can still see, so look for an old one if this does not help.
   cause: >-
-    Step $step$ read $size$ of $table$ to find $rows$. By the rows' average width, $share$ of the
+    Step $step$ read all $size$ of $table$, which holds only $rows$. By the rows' average width, $share$ of the
     table is dead rows or empty space.
   advice: >-
     This rewrites $table$, blocking all reads and writes meanwhile, and needs room for a second copy.
-    Plain VACUUM blocks nothing, but mostly just frees the space for reuse. Neither removes rows
+    Plain VACUUM lets them go on, but mostly just frees the space for reuse. Neither removes rows
     that an open transaction can still see.
 
 blowup:
@@ -195,7 +231,20 @@ blowup:
   either: With an OR in the join condition, a hash or merge join is not possible.
   either_advice: >-
     Write one join for each side of the OR and combine them with UNION. Select each row's key too, or
-    UNION will merge rows that merely look alike.
+    UNION will merge rows that merely look alike. Or index each compared column of one table, so that
+    the rows of the other can look up their matches.
+  either_exists: Write one EXISTS for each side of the OR, and combine the two queries with UNION.
+  either_not_exists: Write one NOT EXISTS for each side of the OR, and join them with AND.
+  either_outer: >-
+    Find the matching pairs first, with one inner join for each side of the OR and a UNION. Then make
+    the outer join to those pairs, so that rows with no match are still kept once.
+  either_unequal: With an OR in the join condition, a hash or merge join is not possible.
+  either_unequal_advice: >-
+    Add an equality outside the OR if the data has one, or filter both sides before the join.
+  null_safe: A hash or merge join cannot use IS NOT DISTINCT FROM.
+  null_safe_advice: >-
+    Use = if the columns hold no nulls. Otherwise compare COALESCE of each, with a value that never
+    occurs in them.
   range: The join condition has no equality, so a hash or merge join is not possible.
   range_advice: >-
     Add an equality to the join if the data has one, such as the same day or account. Otherwise an
@@ -256,7 +305,7 @@ offset:
     OFFSET. That needs an index on a key that is unique, and cannot jump to a page by its number.
 
 top:
-  measured: Step $step$ went through $rows$ to find the first $kept$ in order.
+  measured: Step $step$ went through $rows$ to find $kept$ in order.
   planned: Step $step$ goes through all the rows to find the first few in order.
   none: No index on $table$ gives them in the order of $keys$ that the query wants.
   unused: No index was used to order them by $keys$.
@@ -290,10 +339,10 @@ pruning:
 trigger:
   checked: >-
     The foreign key $name$ was checked $checks$$took$. There is no index to find rows of $table$ by
-    $columns$, so each check searches the whole table.
+    $columns$, so each check has to search for them.
   planned: >-
     Each deleted row must be looked for in $table$, for the foreign key $name$. There is no index
-    to find its rows by $columns$, so each check searches the whole table.
+    to find its rows by $columns$, so each check has to search for them.
   slow_key: The foreign key $name$ was checked $checks$$took$.
   look_for_index: >-
     See whether the referencing table has an index on the key's columns. PostgreSQL does not make one

@@ -61,6 +61,8 @@ def _obstacle(reading: Reading, table: Table, scan: Node, case: Case) -> Suspect
     for key in table.partition_keys:
         terms = [term for term in reading.terms if term.column == key.column]
         if wrapped := [term for term in terms if not term.is_plain]:
+            if not case.plan.analyzed and all(term.is_periodic for term in wrapped):
+                return None  # Every partition may well have such rows.
             column = table.columns[key.column]
             return _wrapped(wrapped, column.type if column else None, scan, case)
         if kind := _unfit_test(terms, reading, key, scan, case):

@@ -2,11 +2,13 @@
 
 from lantern.findings.case import Case
 from lantern.findings.estimates import WRONG
-from lantern.findings.stakes import error_of
+from lantern.findings.stakes import error_of, handled
 from lantern.plan.tree import Node
 from lantern.quantities import duration, in_words
 
 _LONG_MILLISECONDS = 1000  # Too long to call fine merely because no check objects.
+_NOTICEABLE_MILLISECONDS = 50
+_SLOW_ROW_MILLISECONDS = 0.05
 _MANY_ROWS = 1000
 _LITTLE = 0.25
 # Their work cannot be seen in the plan.
@@ -32,9 +34,18 @@ def _is_understood(case: Case) -> bool:
     stakes = case.stakes
     if stakes.timed and stakes.total < 10:
         return True
-    opaque = sum([stakes.own(node) for node in case.plan.nodes if node.node_type in _OPAQUE])
+    opaque = sum([stakes.own(node) for node in case.plan.nodes if _is_opaque(node, case)])
     unseen = case.plan.triggers and not stakes.timed
     return opaque <= stakes.total / 2 and not unseen
+
+
+def _is_opaque(node: Node, case: Case) -> bool:
+    """Time that its rows do not account for went on a function, dead rows, a lock or the like."""
+    if node.node_type in _OPAQUE:
+        return True
+    if (node.own_time or 0) < _NOTICEABLE_MILLISECONDS or node.workers_launched:
+        return False
+    return case.stakes.own(node) > _SLOW_ROW_MILLISECONDS * handled(node)
 
 
 def _first_wrong_estimate(case: Case) -> Node | None:

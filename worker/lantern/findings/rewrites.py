@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 
 from lantern.findings.case import Case
+from lantern.findings.spelling import spell
 from lantern.findings.terms import EQUAL, Term
 from lantern.plan.expression import (
     Call,
@@ -13,6 +14,7 @@ from lantern.plan.expression import (
     Literal,
     Operation,
     Phrase,
+    Symbol,
     conjuncts,
 )
 from lantern.plan.expression_parser import parse
@@ -23,6 +25,7 @@ _ZONED = "timestamp with time zone"
 _TIMES = ("date", "timestamp without time zone", _ZONED)
 _MIDNIGHT = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?: 00:00:00(?:[-+][\d:]+)?)?)?)?")
 _INTEGER = re.compile(r"(0|-?[1-9]\d{0,17})(\.0+)?")
+_UUID = re.compile("[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FORMATS = {"YYYY": "year", "YYYY-MM": "month", "YYYY-MM-DD": "day"}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
@@ -31,17 +34,33 @@ def rewrite(
     terms: list[Term], column_type: str | None, scan: Node, case: Case
 ) -> tuple[str, str] | None:
     """Advice, and the new condition for the terms on one column, if each can be rewritten."""
-    parts = [
-        _whole_number(term) if column_type in _INTEGERS else _period(term, column_type)
-        for term in terms
-    ]
+    parts = [_bare_test(term, column_type) for term in terms]
     if not all(parts) or terms[0].is_plain:
         return None
     key = {_ZONED: "rewrite.zoned", None: "rewrite.if_time"}.get(column_type, "rewrite.same")
+    return case.say(key), where(parts, scan, case)
+
+
+def where(parts: list[str], scan: Node, case: Case) -> str:
+    """The clause in which each part stands for one of the scan's tests."""
     tests = sum(len(conjuncts(parse(condition))) for condition in scan.conditions())
-    alone = tests == len(terms) and not any(node.join_type for node in case.plan.nodes)
+    alone = tests == len(parts) and not any(node.join_type for node in case.plan.nodes)
     form = "rewrite.alone" if alone else "rewrite.among_others"
-    return case.say(key), case.say(form, condition=" AND ".join(parts))
+    return case.say(form, condition=" AND ".join(parts))
+
+
+def _bare_test(term: Term, column_type: str | None) -> str:
+    if column_type in _INTEGERS:
+        return _whole_number(term)
+    return _uuid(term) if column_type == "uuid" else _period(term, column_type)
+
+
+def _uuid(term: Term) -> str:
+    """Only one spelling of a uuid can equal its text."""
+    match term.key, term.value:
+        case Cast(Column(), "text"), Literal() as value if term.kind == EQUAL:
+            return f"{term.column} = {value.text}" if _UUID.fullmatch(value.value) else ""
+    return ""
 
 
 def _whole_number(term: Term) -> str:
@@ -66,17 +85,33 @@ def _period(term: Term, column_type: str | None) -> str:
     test, value = term.source, term.value
     if column_type not in (*_TIMES, None) or not isinstance(test, Operation) or test.quantifier:
         return ""
-    if not isinstance(value, Literal) or test.right is not value:
-        return ""
-    if value.type == _ZONED and not isinstance(term.key, Call):
-        return ""
-    bounds = _bounds(_unit(term.key, value.value), value.value)
+    bounds = _spelled_bounds(term.key, test.right) if test.right is value else None
     if bounds is None:
         return ""
     start, end = bounds
     tests = {"=": [(">=", start), ("<", end)], ">=": [(">=", start)], ">": [(">=", end)]}
     tests |= {"<": [("<", start)], "<=": [("<", end)]}
-    return " AND ".join(f"{term.column} {op} '{day}'" for op, day in tests.get(test.operator, ()))
+    return " AND ".join(f"{term.column} {op} {day}" for op, day in tests.get(test.operator, ()))
+
+
+def _spelled_bounds(key: Expression, value: Expression) -> tuple[str, str] | None:
+    match value:
+        case Literal(_, type) if type != _ZONED or isinstance(key, Call):
+            days = _bounds(_unit(key, value.value), value.value)
+            return (f"'{days[0]}'", f"'{days[1]}'") if days else None
+        case _ if _is_today(value):
+            return (spell(value), f"{spell(value)} + 1") if _unit(key, "") == "day" else None
+    return None
+
+
+def _is_today(value: Expression) -> bool:
+    """Today's date, or a whole number of days from it."""
+    match value:
+        case Operation(day, "+" | "-", Literal(days, "")):
+            return days.isdecimal() and _is_today(day)
+        case Symbol("CURRENT_DATE") | Cast(Call("now", []), "date"):
+            return True
+    return False
 
 
 def _unit(key: Expression, value: str) -> str:

@@ -3,6 +3,7 @@
 import re
 
 from lantern.findings.case import Case, Doubt, Verdict
+from lantern.findings.forms import unfit_form
 from lantern.findings.index_defeated import defeated
 from lantern.findings.indexes import Indexer
 from lantern.findings.missing_index import missing
@@ -52,7 +53,7 @@ def filtered_scan(scan: Node, case: Case) -> Verdict:
     suspect = defeated(waste, reading) if sure else None
     if suspect or share > few:
         return suspect
-    return missing(waste, reading) or Doubt(waste.stake)
+    return missing(waste, reading) or unfit_form(waste, reading) or Doubt(waste.stake)
 
 
 def _kept(scan: Node, case: Case) -> float | None:
@@ -85,21 +86,26 @@ def extreme_value(aggregate: Node, case: Case) -> Verdict:
     if not all(it.startswith(("min(", "max(", "PARTIAL m")) for it in aggregate.output):
         return None
     scan = source_of(aggregate.inputs[0], case)
-    if scan.node_type != "Seq Scan" or scan.filter or (scan.rows or 0) < 5 * _MANY_ROWS:
+    if scan.node_type != "Seq Scan" or not scan.rows or examined(scan) < 5 * _MANY_ROWS:
         return None
     calls = [parse(it) for it in aggregate.output]
     names = {_extreme_of(call) for call in calls}
     if len(names) != 1 or not (name := names.pop()):
         return None
+    filtered = Scope(scan).read(scan.filter)
+    if filtered.others or filtered.choices or any(it.kind != EQUAL for it in filtered.terms):
+        return None
     stake = case.stakes.whole(aggregate)
     indexer = Indexer(scan, case.table(scan), case)
-    if indexer.forbids(aggregate.output[0]):
+    if indexer.forbids(aggregate.output[0]) or indexer.forbids(scan.filter):
         return Doubt(stake)
-    rows = case.count(scan.rows or 0, scan)
+    reading = indexer.scope.read(scan.filter)
+    rows = case.count(examined(scan), scan)
     text = case.say("scan.extreme", step=case.step(scan), rows=rows, column=name)
     waste = Waste(indexer, stake, text, [scan, aggregate])
     column = Column("", name)
-    return missing(waste, Reading([Term(RANGE, name, column, None, column)], [], []))
+    reading.terms.append(Term(RANGE, name, column, None, column))
+    return missing(waste, reading)
 
 
 def _extreme_of(output: Expression) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lantern.findings.case import Case
+from lantern.findings.spelling import index_key
 from lantern.findings.terms import Scope
-from lantern.plan.expression import Column
+from lantern.plan.expression import Phrase
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
@@ -18,7 +19,7 @@ _SORT_KEY = re.compile(r"(.*?)( DESC)?(?: NULLS (FIRST|LAST))?", re.DOTALL)
 
 
 class Ordering(Struct, frozen=True):
-    column: str
+    column: str  # Or an expression, as CREATE INDEX takes it.
     descending: bool
     nulls_first: bool
 
@@ -78,13 +79,14 @@ def consumer_of(node: Node) -> Node | None:
 
 
 def ordering(sort: Node, scope: Scope) -> list[Ordering]:
-    """A sort's keys if all are plain columns of one scan, turned so that the first ascends."""
+    """A sort's keys if all are from one scan. An index read backwards serves DESC on all."""
     keys = []
     for text in sort.sort_key:
         parts = _SORT_KEY.fullmatch(text)
-        column = parse(parts[1]) if parts else None
-        if parts is None or not isinstance(column, Column) or not scope.owns(column):
+        key = parse(parts[1]) if parts else None
+        if not parts or key is None or isinstance(key, Phrase) or not scope.column_of(key):
             return []
         nulls_first = parts[3] == "FIRST" if parts[3] else bool(parts[2])
-        keys.append(Ordering(column.name, bool(parts[2]), nulls_first))
-    return [key.reversed() for key in keys] if keys and keys[0].descending else keys
+        keys.append(Ordering(index_key(scope.bare(key)), bool(parts[2]), nulls_first))
+    backwards = all(key.descending and key.nulls_first for key in keys)
+    return [key.reversed() for key in keys] if backwards else keys

@@ -3,8 +3,18 @@
 import re
 
 from lantern.catalog import Catalog
+from lantern.findings.terms import function_name
 from lantern.narration.quoting import NUMBER_TYPES
-from lantern.plan.expression import Call, Cast, Column, Expression, Literal, Operation, Phrase
+from lantern.plan.expression import (
+    Call,
+    Cast,
+    Column,
+    Expression,
+    Literal,
+    Operation,
+    Phrase,
+    Symbol,
+)
 from lantern.plan.tree import Node
 
 _PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
@@ -44,7 +54,7 @@ def _identifier(name: str) -> str:
 def spell(expression: Expression) -> str:
     """An expression over one table's columns, without their qualifiers."""
     match expression:
-        case Column(_, name):
+        case Column(_, name) | Symbol(name):
             return name
         case Literal(text, type):
             return text if type in ("", "text") else f"{text}::{type}"
@@ -86,7 +96,7 @@ def can_be_indexed(key: Expression, column_type: str | None, catalog: Catalog | 
             case Call("to_tsvector", [Literal(), _]) if column_type in TEXT_TYPES:
                 continue
             case Call(name, _, "()") if name:
-                functions.add(name.rpartition(".")[2].strip('"'))
+                functions.add(function_name(part))
             case _:
                 return False
     return not functions or (catalog is not None and catalog.are_immutable(functions))

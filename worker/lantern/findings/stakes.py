@@ -53,6 +53,12 @@ def examined(node: Node) -> float:
     return (node.rows or 0) + node.removed + rejected_pairs(node) + rechecked(node)
 
 
+def handled(node: Node) -> float:
+    """All the work that a node's counters show, in rows."""
+    taken = sum(child.rows or 0 for child in node.inputs)
+    return examined(node) + taken + (node.actual_loops or 0) + (node.heap_fetches or 0)
+
+
 def rejected_pairs(join: Node) -> float:
     if join.members:
         return sum(map(rejected_pairs, join.members))
@@ -94,9 +100,7 @@ def error_of(node: Node) -> float:
 def _by_rows(plan: Plan) -> dict[Node, float]:
     guesses: dict[Node, float] = {}
     for node in reversed(plan.nodes):
-        handled = examined(node) + (node.actual_loops or 0) + (node.heap_fetches or 0)
-        handled += sum(child.rows or 0 for child in node.inputs)
-        guesses[node] = handled * ROW_MILLISECONDS + sum(guesses[child] for child in node.plans)
+        guesses[node] = handled(node) * ROW_MILLISECONDS + sum(guesses[it] for it in node.plans)
     return guesses
 
 

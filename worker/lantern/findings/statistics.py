@@ -8,9 +8,10 @@ from math import prod
 
 from lantern.catalog.tables import Table, TableColumn
 from lantern.findings.case import Case, Suspect
+from lantern.findings.patterns import PREFIX
 from lantern.findings.spelling import table_sql
 from lantern.findings.stakes import error_of, examined, rows_of, runs
-from lantern.findings.terms import EQUAL, LIST, PREFIX, RANGE, Reading, Scope, Term, condition_of
+from lantern.findings.terms import EQUAL, LIST, RANGE, Reading, Scope, Term, condition_of
 from lantern.plan.expression import Column, Literal, SubqueryUse, Symbol, Tested, array_elements
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node

@@ -2,8 +2,11 @@
 
 from lantern.catalog.tables import Table
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
+from lantern.findings.indexes import Indexer
 from lantern.findings.spelling import table_sql
 from lantern.findings.stakes import examined, runs
+from lantern.plan.expression import Column
+from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 from lantern.quantities import in_words, share, size
 
@@ -12,6 +15,7 @@ _MANY_CHEAP_FETCHES = 100_000
 _IN_ORDER = 0.9
 _FETCHED_SHARE = 0.2
 _MANY_PAGES = 400
+_MOST_PAGES_A_ROW = 20
 _EMPTY_SHARE = 0.75
 _ROW_OVERHEAD = 32  # Its header, its pointer and some padding.
 _MOST_ROWS_A_PAGE = 226
@@ -40,9 +44,9 @@ def heap_fetches(scan: Node, case: Case) -> Verdict:
 
 def _are_cheap(scan: Node, case: Case) -> bool:
     """Visits add little if they follow the table's order, or if each comes with a whole search."""
-    table = case.stored_table(scan)
-    indexes = [it for it in table.indexes if it.name == scan.index_name] if table else []
-    column = table.columns.get(indexes[0].keys[0].sql or "") if table and indexes else None
+    indexer = Indexer(scan, case.stored_table(scan), case)
+    used = indexer.used()
+    column = indexer.column(used.keys[0].sql or "") if used else None
     in_order = column is not None and abs(column.correlation or 0) > _IN_ORDER
     return in_order or examined(scan) < 2 * runs(scan)
 
@@ -76,6 +80,35 @@ def table_bloat(folded: Node, case: Case) -> Verdict:
     )
     stake, advice = case.stakes.own(folded) * empty, case.say("bloat.advice", table=name)
     fix = (f"VACUUM (FULL, ANALYZE) {table.sql}",)
+    return Suspect("table_bloat", stake, text, advice, fix, relation=case.relation(scan), node=scan)
+
+
+def dead_entries(scan: Node, case: Case) -> Verdict:
+    """A walk along a B-tree reads about a page a row at most. Needs BUFFERS."""
+    pages, rows = scan.shared_hit_blocks + scan.shared_read_blocks, examined(scan)
+    if pages < _MANY_PAGES + _MOST_PAGES_A_ROW * (rows + runs(scan)) or scan.members:
+        return None
+    # A condition, a function or a subquery might account for the pages.
+    outputs = map(parse, scan.output)
+    if (
+        scan.filter
+        or scan.order_by
+        or scan.plans
+        or not all(isinstance(it, Column) for it in outputs)
+    ):
+        return None
+    stake, indexer = case.stakes.own(scan), Indexer(scan, case.table(scan), case)
+    used = indexer.used()
+    if used is None or used.method != "btree" or indexer.table is None:
+        return Doubt(stake)
+    reading = indexer.scope.read(scan.index_cond)
+    one_stretch = all(indexer.starts_with(used, it) for it in reading.terms)
+    if reading.others or not one_stretch or " ANY " in (scan.index_cond or ""):
+        return None
+    text = case.say(
+        "bloat.entries", step=case.step(scan), pages=float(pages), rows=case.count(rows, scan)
+    )
+    advice, fix = case.say("bloat.entries_advice"), (f"VACUUM {indexer.table.sql}",)
     return Suspect("table_bloat", stake, text, advice, fix, relation=case.relation(scan), node=scan)
 
 

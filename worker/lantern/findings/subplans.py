@@ -11,6 +11,7 @@ from lantern.plan.tree import Node
 
 _MANY_RUNS = 10
 _MUCH_WORK = 150_000
+_REREAD = 2
 _HASHED_ROW = 64  # Bytes, beyond the row's width.
 
 
@@ -114,8 +115,9 @@ def repeated_subplan(top: Node, case: Case) -> Verdict:
     if top.parent is None or runs(top) < _MANY_RUNS:
         return None
     nodes = list(top.walk())
-    rows = max(map(examined, nodes))
-    if rows + runs(top) < _MUCH_WORK:
+    busiest = max(nodes, key=lambda node: (examined(node), bool(node.relation_name)))
+    rows = examined(busiest)
+    if rows + runs(top) < _MUCH_WORK or not _reads_rows_again(top, busiest, case):
         return None
     text = case.say(
         "subplan.cause",
@@ -129,6 +131,23 @@ def repeated_subplan(top: Node, case: Case) -> Verdict:
     suspect = Suspect("repeated_subplan", _stake(top, case), text, advice, node=top.parent)
     suspect.relation, suspect.explains = relation, nodes
     return suspect
+
+
+def repeated_lateral(join: Node, case: Case) -> Verdict:
+    """An aggregate in a LATERAL subquery runs for each row, just as a subplan does."""
+    inner = join.inputs[-1] if join.inputs else join
+    return repeated_subplan(inner, case) if inner.node_type == "Aggregate" else None
+
+
+def _reads_rows_again(top: Node, busiest: Node, case: Case) -> bool:
+    """Runs that each look up rows of their own do no more than a join would have to."""
+    scan = busiest.parent if busiest.node_type == "Bitmap Index Scan" else busiest
+    if scan is None or scan.members or not (scan.index_cond or scan.recheck_cond):
+        return True
+    table = case.stored_table(scan)
+    if table is None or not table.rows:
+        return top.parent_relationship == "SubPlan"
+    return examined(scan) > _REREAD * table.rows
 
 
 def _stake(top: Node, case: Case) -> float:

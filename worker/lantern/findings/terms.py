@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lantern.catalog import Catalog
 from lantern.catalog.tables import Table
+from lantern.findings.patterns import pattern_kind
 from lantern.plan.expression import (
     Call,
     Cast,
@@ -26,9 +28,7 @@ from lantern.plan.tree import Node
 EQUAL = "equal"
 LIST = "list"  # IN, or a test for null: found as quickly as by EQUAL, but in no one order.
 RANGE = "range"
-PREFIX = "prefix"  # LIKE 'abc%'.
-PATTERN = "pattern"  # Any other LIKE or ILIKE with three letters in a row, which trigrams need.
-CONTAINS = "contains"  # What a GIN index serves.
+CONTAINS = "contains"  # What a GIN or GiST index serves.
 
 _KINDS = {"=": EQUAL, "<": RANGE, "<=": RANGE, ">": RANGE, ">=": RANGE}
 _KINDS |= dict.fromkeys(("@>", "&&", "?", "@@"), CONTAINS)
@@ -36,8 +36,9 @@ _KINDS |= dict.fromkeys(("@>", "&&", "?", "@@"), CONTAINS)
 _STEADY_FUNCTIONS = frozenset(
     "ARRAY COALESCE NULLIF now statement_timestamp transaction_timestamp current_setting"  # noqa: SIM905
     " date_trunc timezone to_date to_timestamp make_interval lower upper"
-    " to_tsquery plainto_tsquery websearch_to_tsquery".split()
+    " to_tsquery plainto_tsquery websearch_to_tsquery EXTRACT GREATEST LEAST SUBSTRING TRIM".split()
 )
+_YEARS = ("year", "isoyear", "decade", "epoch")
 
 
 class Term(Struct):
@@ -51,6 +52,18 @@ class Term(Struct):
     def is_plain(self) -> bool:
         return isinstance(self.key, Column)
 
+    @property
+    def is_periodic(self) -> bool:
+        """Does it test a part of a time that comes round again, such as the weekday?"""
+        match self.key:
+            case Call("EXTRACT", [Phrase([Column(_, part), *_])]):
+                return part.lower() not in _YEARS
+            case Call("date_part", [Literal() as unit, _]):
+                return unit.value.lower() not in _YEARS
+            case Call("to_char", [_, Literal() as form]):
+                return not form.value.upper().startswith("YYYY")
+        return isinstance(self.key, Cast) and self.key.type.startswith("time ")
+
 
 class Reading(Struct):
     """The conjuncts of a condition."""
@@ -63,9 +76,12 @@ class Reading(Struct):
 class Scope:
     """Tells a scan's own columns from those that it is given."""
 
-    def __init__(self, scan: Node, table: Table | None = None) -> None:
+    def __init__(
+        self, scan: Node, table: Table | None = None, catalog: Catalog | None = None
+    ) -> None:
         self._aliases = ("", scan.alias, family_alias(scan))
         self._table = table
+        self._catalog = catalog
 
     def owns(self, column: Column) -> bool:
         return unquoted(column.qualifier) in self._aliases
@@ -80,6 +96,7 @@ class Scope:
                 reading.terms.append(term)
             elif not (arms := self._arms(conjunct)):
                 reading.others.append(conjunct)
+                reading.terms += self._implied(conjunct)
             elif all(arm.key == arms[0].key and arm.kind in (EQUAL, LIST) for arm in arms):
                 reading.terms.append(_listed(arms, conjunct))
             else:
@@ -96,8 +113,8 @@ class Scope:
                 return self._term(LIST, operand, None, test)
             case Operation(left, "=", right, "ANY"):
                 return self._term(LIST, left, right, test)
-            case Operation(left, "~~" | "~~*" as operator, Literal() as pattern, ""):
-                return self._term(_pattern_kind(operator, pattern.value), left, pattern, test)
+            case Operation(left, "~~" | "~~*" | "~" | "~*" as operator, Literal() as pattern, ""):
+                return self._term(pattern_kind(operator, pattern.value), left, pattern, test)
             case Operation(left, operator, right, "") if kind := _KINDS.get(operator):
                 mirrored = None if kind == CONTAINS else self._term(kind, right, left, test)
                 return self._term(kind, left, right, test) or mirrored
@@ -106,14 +123,36 @@ class Scope:
     def _term(
         self, kind: str, key: Expression, value: Expression | None, source: Expression
     ) -> Term | None:
+        column = self.column_of(key) if kind else None
+        if column is None or (value is not None and not self.is_given(value)):
+            return None
+        return Term(kind, column, self.bare(key), value, source)
+
+    def column_of(self, key: Expression) -> str | None:
+        """The one column that this expression is about, if an index on it could make sense."""
         found = list(columns_in(key))
-        if not kind or not found or any(it != found[0] for it in found) or not self.owns(found[0]):
+        if not found or any(it != found[0] for it in found) or not self.owns(found[0]):
             return None
-        if value is not None and (self.columns(value) or not _is_steady(value)):
-            return None
-        if any(_is_sampling(part) for part in key.walk()):
-            return None
-        return Term(kind, found[0].name, self.bare(key), value, source)
+        return None if any(map(_is_sampling, key.walk())) else found[0].name
+
+    def is_given(self, value: Expression) -> bool:
+        """Does the value stay the same throughout the scan?"""
+        parts = list(value.walk())
+        if self.columns(value) or any(map(is_subplan, parts)):
+            return False
+        unknown = {function_name(it) for it in parts if isinstance(it, Call)} - _STEADY_FUNCTIONS
+        return not unknown or (self._catalog is not None and self._catalog.are_steady(unknown))
+
+    def _implied(self, test: Expression) -> list[Term]:
+        """From (a = 1 AND b = 2) OR (a = 3 AND b = 4) follow a IN (1, 3) and b IN (2, 4)."""
+        if not isinstance(test, Junction):
+            return []
+        first, *rest = (
+            {repr(it.key): it for it in map(self.term, conjuncts(arm)) if it and it.kind == EQUAL}
+            for arm in test.terms
+        )
+        shared = [key for key in first if all(key in arm for arm in rest)]
+        return [_listed([arm[key] for arm in (first, *rest)], test) for key in shared]
 
     def _arms(self, test: Expression) -> list[Term]:
         if not isinstance(test, Junction):
@@ -159,20 +198,12 @@ def unquoted(name: str) -> str:
     return name[1:-1].replace('""', '"') if name.startswith('"') else name
 
 
-def _pattern_kind(operator: str, pattern: str) -> str:
-    if operator == "~~" and pattern[:1] not in "%_":
-        return PREFIX
-    words = pattern.replace("_", "%").split("%")
-    return PATTERN if any(len(word) >= 3 for word in words) else ""
+def function_name(call: Call) -> str:
+    return unquoted(call.name.rpartition(".")[2])
 
 
-def _is_steady(value: Expression) -> bool:
-    for part in value.walk():
-        if isinstance(part, Call) and part.name not in _STEADY_FUNCTIONS:
-            return False
-        if isinstance(part, SubqueryUse) and part.name.startswith("SubPlan"):
-            return False
-    return True
+def is_subplan(part: Expression) -> bool:
+    return isinstance(part, SubqueryUse) and part.name.startswith("SubPlan")
 
 
 def _is_sampling(part: Expression) -> bool:
