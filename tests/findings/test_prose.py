@@ -155,3 +155,12 @@ def test_dead_entries_at_the_head_of_a_queue(session, query):
     assert (found["Code"], found["Fix"]) == ("table_bloat", ["VACUUM public.jobs"])
     session.execute(found["Fix"][0])
     assert findings() == []
+
+
+def test_the_pages_of_a_subquery_are_not_taken_for_dead_entries(session):
+    session.execute("""
+        CREATE TABLE jobs AS SELECT g AS id, g AS n, repeat('x', 900)
+          FROM generate_series(1, 6000) g;
+        CREATE INDEX ON jobs (id); ANALYZE jobs""")
+    query = "SELECT * FROM jobs WHERE id = (SELECT max(n) FROM jobs) LIMIT 1"
+    assert "dead" not in session.narrate(query, "ANALYZE, BUFFERS")

@@ -5,7 +5,7 @@ from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.indexes import Indexer
 from lantern.findings.spelling import table_sql
 from lantern.findings.stakes import examined, runs
-from lantern.plan.expression import Column
+from lantern.plan.expression import Call, SubqueryUse, Symbol
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 from lantern.quantities import in_words, share, size
@@ -88,28 +88,29 @@ def dead_entries(scan: Node, case: Case) -> Verdict:
     pages, rows = scan.shared_hit_blocks + scan.shared_read_blocks, examined(scan)
     if pages < _MANY_PAGES + _MOST_PAGES_A_ROW * (rows + runs(scan)) or scan.members:
         return None
-    # A condition, a function or a subquery might account for the pages.
-    outputs = map(parse, scan.output)
-    if (
-        scan.filter
-        or scan.order_by
-        or scan.plans
-        or not all(isinstance(it, Column) for it in outputs)
-    ):
+    if not _only_walks(scan):
         return None
     stake, indexer = case.stakes.own(scan), Indexer(scan, case.table(scan), case)
     used = indexer.used()
     if used is None or used.method != "btree" or indexer.table is None:
         return Doubt(stake)
     reading = indexer.scope.read(scan.index_cond)
-    one_stretch = all(indexer.starts_with(used, it) for it in reading.terms)
-    if reading.others or not one_stretch or " ANY " in (scan.index_cond or ""):
+    if reading.others or not all(indexer.starts_with(used, it) for it in reading.terms):
         return None
     text = case.say(
         "bloat.entries", step=case.step(scan), pages=float(pages), rows=case.count(rows, scan)
     )
     advice, fix = case.say("bloat.entries_advice"), (f"VACUUM {indexer.table.sql}",)
     return Suspect("table_bloat", stake, text, advice, fix, relation=case.relation(scan), node=scan)
+
+
+def _only_walks(scan: Node) -> bool:
+    """A filter, a function, a subquery or a list of values to search for might read pages too."""
+    if scan.filter or scan.order_by or scan.plans or " ANY " in (scan.index_cond or ""):
+        return False
+    texts = filter(None, (scan.index_cond, *scan.output))
+    parts = (part for text in texts for part in parse(text).walk())
+    return not any(isinstance(part, Call | Symbol | SubqueryUse) for part in parts)
 
 
 def _is_filled_here(table: Table, case: Case) -> bool:
