@@ -77,9 +77,13 @@ def _glue(s: Sentence, start: int, last: bool) -> str:
     if s.telling.wording.classic:
         return "glue.and"
     # A comma keeps the "and" apart from one that is inside the clause before it.
-    before = spell(s.clauses[start:])
-    crowded = len(s.act.auxiliaries) > 1 or "," in before or " and " in before
-    return "glue.comma_and" if crowded else "glue.and"
+    if len(s.act.auxiliaries) > 1:
+        return "glue.comma_and"
+    for _, template, slots in s.clauses[start:]:
+        for text in (template, *slots.values()):
+            if "," in text or " and " in text:
+                return "glue.comma_and"
+    return "glue.and"
 
 
 def _label(s: Sentence) -> None:

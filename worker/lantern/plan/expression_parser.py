@@ -30,6 +30,7 @@ _TYPE: Final = (
 )
 _TOKEN: Final = re.compile(
     r" ?([(),\[\]]"
+    r"|[a-z_][a-z0-9_]*\.[a-z_][a-z0-9_]*(?=[ ),]|$)"  # The commonest token, tried early for speed.
     r"|OPERATOR\([^()]{1,200}\)"
     r"|[BENX]?'[^']*(?:''[^']*)*'"
     r"|(?:alternatives: SubPlan \d+ or )?(?:hashed |rescan )?(?:Sub|Init)Plan \w+"
@@ -38,7 +39,6 @@ _TOKEN: Final = re.compile(
     r"|\d[\w.]*(?:(?<=[eE])[-+]\d+)?|\$\d+"
     r"|[-+*/<>=~!@#%^&|`?]+|\S)"
 )
-_PLAIN_COLUMN: Final = re.compile(r"([a-z_][a-z0-9_]*)\.([a-z_][a-z0-9_]*)")
 _QUALIFIED: Final = re.compile(rf"({_WORD})\.({_WORD})")
 _OPERATOR_CHARACTERS: Final = frozenset("-+*/<>=~!@#%^&|`?")
 _KEYWORDS: Final = frozenset(
@@ -53,7 +53,7 @@ _TESTED: Final = ("NULL", "TRUE", "FALSE", "UNKNOWN")
 _KNOWN: Final[dict[str, Expression]] = {}
 _MOST_KNOWN: Final = 4096
 _LONGEST_KNOWN: Final = 200
-_LITERAL: Final = re.compile(r"'|\b\d")
+_NUMBER: Final = re.compile(r"\b\d")
 
 Items = list[Expression | str]
 
@@ -66,7 +66,7 @@ def parse(text: str) -> Expression:
     expression = _KNOWN.get(text)
     if expression is None:
         expression = _parse(text)
-        if len(text) <= _LONGEST_KNOWN and not _LITERAL.search(text):
+        if len(text) <= _LONGEST_KNOWN and "'" not in text and not _NUMBER.search(text):
             if len(_KNOWN) >= _MOST_KNOWN:
                 _KNOWN.clear()
             _KNOWN[text] = expression
@@ -78,7 +78,8 @@ def _parse(text: str) -> Expression:
     open_groups: list[tuple[str, Items]] = []
     chained = 0
     for token in _TOKEN.findall(text):
-        if token[-1] in "([" or token == "CASE":
+        last = token[-1]
+        if last == "(" or last == "[" or token == "CASE":
             if len(open_groups) == MAX_DEPTH:
                 return Symbol(text)
             open_groups.append((token, items))
@@ -116,8 +117,9 @@ def _atom(token: str) -> Expression | str:
         return Literal(token) if token[0] == "'" else Symbol(token)
     if token[-1] in _OPERATOR_CHARACTERS and token[0] in _OPERATOR_CHARACTERS:
         return token
-    if plain := _PLAIN_COLUMN.fullmatch(token):
-        return Column(plain[1], plain[2])
+    qualifier, _, name = token.partition(".")
+    if name and name.isidentifier() and qualifier.isidentifier():
+        return Column(qualifier, name)
     if token in _KEYWORDS or token == ",":
         return token
     if token[0].isdigit() or token in ("true", "false", "NULL"):

@@ -36,82 +36,90 @@ class GroupingSet(Record):
 
 
 class Node(Record):
-    """One operator. Sizes are in kilobytes and times in milliseconds."""
+    """One operator. Sizes are in kilobytes and times in milliseconds.
+
+    The fields are in the order that EXPLAIN prints them, which is the quickest to decode.
+    """
 
     node_type: str
     plans: list["Node"] = []
-    parent_relationship: str | None = None
-    subplan_name: str | None = None
-    parallel_aware: bool = False
-    async_capable: bool = False
-    disabled: bool = False
-
     strategy: str | None = None
     partial_mode: str | None = None
     operation: str | None = None
     command: str | None = None
-    join_type: str | None = None
-    inner_unique: bool = False
-    scan_direction: str | None = None
+    parent_relationship: str | None = None
+    subplan_name: str | None = None
     custom_plan_provider: str | None = None
+    parallel_aware: bool = False
+    async_capable: bool = False
+    join_type: str | None = None
 
-    schema: str | None = None
-    relation_name: str | None = None
-    alias: str | None = None
+    scan_direction: str | None = None
     index_name: str | None = None
+    relation_name: str | None = None
     cte_name: str | None = field(name="CTE Name", default=None)
     function_name: str | None = None
-    function_call: str | None = None
     table_function_name: str | None = None
     tuplestore_name: str | None = None
-    relations: str | None = None
-    remote_sql: str | None = field(name="Remote SQL", default=None)
-    sampling_method: str | None = None
-    sampling_parameters: tuple[str, ...] = ()
-    repeatable_seed: str | None = None
-
-    output: tuple[str, ...] = ()
-    filter: str | None = None
-    join_filter: str | None = None
-    one_time_filter: str | None = field(name="One-Time Filter", default=None)
-    index_cond: str | None = None
-    recheck_cond: str | None = None
-    hash_cond: str | None = None
-    merge_cond: str | None = None
-    tid_cond: str | None = field(name="TID Cond", default=None)
-    order_by: str | None = field(name="Order By", default=None)
-    run_condition: str | None = None
-    window: str | None = None
-    cache_key: str | None = None
-    sort_key: tuple[str, ...] = ()
-    presorted_key: tuple[str, ...] = ()
-    group_key: tuple[str, ...] = ()
-    grouping_sets: tuple[GroupingSet, ...] = ()
-
-    conflict_resolution: str | None = None
-    conflict_arbiter_indexes: tuple[str, ...] = ()
-    conflict_filter: str | None = None
+    schema: str | None = None
+    alias: str | None = None
 
     # The planner's estimates, for one loop in one process.
     startup_cost: float | None = None
     total_cost: float | None = None
     plan_rows: float | None = None
     plan_width: int | None = None
+
+    # Measurements. EXPLAIN prints rows and times as rounded averages over the loops.
+    actual_startup_time: float | None = None
+    actual_total_time: float | None = None
+    actual_rows: float | None = None
+    actual_loops: float | None = None
+
+    # What the operator works with, each beside what was counted of it.
+    disabled: bool = False
+    output: tuple[str, ...] = ()
+    inner_unique: bool = False
+    function_call: str | None = None
+    sampling_method: str | None = None
+    sampling_parameters: tuple[str, ...] = ()
+    repeatable_seed: str | None = None
+    index_cond: str | None = None
+    recheck_cond: str | None = None
+    rows_removed_by_index_recheck: float = 0
+    order_by: str | None = field(name="Order By", default=None)
+    tid_cond: str | None = field(name="TID Cond", default=None)
+    hash_cond: str | None = None
+    merge_cond: str | None = None
+    join_filter: str | None = None
+    rows_removed_by_join_filter: float = 0
+    one_time_filter: str | None = field(name="One-Time Filter", default=None)
+    window: str | None = None
+    run_condition: str | None = None
+    sort_key: tuple[str, ...] = ()
+    presorted_key: tuple[str, ...] = ()
+    group_key: tuple[str, ...] = ()
+    grouping_sets: tuple[GroupingSet, ...] = ()
+    cache_key: str | None = None
+    filter: str | None = None
+    rows_removed_by_filter: float = 0
+    relations: str | None = None
+    remote_sql: str | None = field(name="Remote SQL", default=None)
     workers_planned: int | None = None
+    workers_launched: int | None = None
     single_copy: bool = False
     subplans_removed: int = 0
 
-    # Measurements. EXPLAIN prints rows and times as rounded averages over the loops.
-    actual_loops: float | None = None
-    actual_rows: float | None = None
-    actual_startup_time: float | None = None
-    actual_total_time: float | None = None
-    rows_removed_by_filter: float = 0
-    rows_removed_by_join_filter: float = 0
-    rows_removed_by_index_recheck: float = 0
+    conflict_resolution: str | None = None
+    conflict_arbiter_indexes: tuple[str, ...] = ()
+    conflict_filter: str | None = None
     rows_removed_by_conflict_filter: float = 0
-    workers_launched: int | None = None
-    workers: tuple[Worker, ...] = ()
+    tuples_inserted: float | None = None
+    tuples_updated: float | None = None
+    tuples_deleted: float | None = None
+    tuples_skipped: float | None = None
+    conflicting_tuples: float | None = None
+
     heap_fetches: int | None = None
     exact_heap_blocks: int = 0
     lossy_heap_blocks: int = 0
@@ -121,15 +129,11 @@ class Node(Record):
     hash_batches: int | None = None
     original_hash_batches: int | None = None
     hashagg_batches: int | None = field(name="HashAgg Batches", default=None)
-    peak_memory_usage: int = 0
-    disk_usage: int = 0
     cache_hits: int | None = None
     cache_misses: int | None = None
-    tuples_inserted: float | None = None
-    tuples_updated: float | None = None
-    tuples_deleted: float | None = None
-    tuples_skipped: float | None = None
-    conflicting_tuples: float | None = None
+    peak_memory_usage: int = 0
+    disk_usage: int = 0
+    workers: tuple[Worker, ...] = ()
 
     # Totals over the loops, inputs included.
     shared_hit_blocks: int = 0
