@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from lantern.errors import LanternError
 from lantern.hybrid.documents import Documents, attribute_types, known_cells, text_column
 from lantern.hybrid.sources import Source, unsupported
-from lantern.hybrid.tokens import identifier
 from lantern.models.shelf import Stored
 from lantern.models.text.record import About, about_of, choose
+from lantern.plan.identifiers import quoted
 
 _TEXT, _KNOWN = "hybrid_text", "hybrid_known"
 
@@ -29,7 +29,7 @@ class Scope:
 
     def columns(self, source: Source, before: list[Source]) -> dict[str, str]:
         items = ", ".join([*map(_stand_in, before), source.item])
-        query = f"SELECT {identifier(source.alias)}.* FROM {items}"
+        query = f"SELECT {quoted(source.alias)}.* FROM {items}"
         for with_clause in reversed(self.with_clauses):
             query = f"{with_clause} SELECT * FROM ({query}) AS item"
         return dict(self.describe(query))
@@ -104,7 +104,7 @@ def unite(table: Source, added: Source, wanted: list[str], scope: Scope) -> None
     table.item = (
         f"(SELECT {', '.join(own)} FROM {table.item} UNION ALL"
         f" SELECT {', '.join([*new, f'{text}::text', known])} FROM {added.item})"
-        f" AS {identifier(table.alias)}"
+        f" AS {quoted(table.alias)}"
     )
     table.columns = {it: table.columns[it] for it in wanted}
     table.documents = Documents(
@@ -121,5 +121,5 @@ def _stand_in(source: Source) -> str:
     if not source.documents:
         return source.item
     types = {**source.documents.attributes, **source.columns}
-    columns = ", ".join(f"NULL::{kind} AS {identifier(it)}" for it, kind in types.items())
-    return f"(SELECT {columns}) AS {identifier(source.alias)}"
+    columns = ", ".join(f"NULL::{kind} AS {quoted(it)}" for it, kind in types.items())
+    return f"(SELECT {columns}) AS {quoted(source.alias)}"

@@ -18,7 +18,8 @@ from lantern.hybrid.sources import (
     read_sources,
 )
 from lantern.hybrid.stage import staged
-from lantern.hybrid.tokens import Token, Tokens, at, identifier, read, spell, syntax_error
+from lantern.hybrid.tokens import Token, Tokens, at, read, spell, syntax_error
+from lantern.plan.identifiers import quoted
 
 _SET_OPERATORS = ("union", "intersect", "except")
 _FORMS = (
@@ -152,7 +153,7 @@ def _extract_apart(
     moved = [*filter(is_own, source.on if is_optional else source.on + select.conditions)]
     head = read(f"SELECT {', '.join(map(source.column, wanted))}")
     alone = replace(source, join=FIRST, on=[], using=[])
-    source.item = f"({staged(Select(head, [], moved, []), [alone])}) AS {identifier(source.alias)}"
+    source.item = f"({staged(Select(head, [], moved, []), [alone])}) AS {quoted(source.alias)}"
     source.on = [it for it in source.on if not is_own(it)]
     source.columns, source.documents = dict.fromkeys(wanted, ""), None
     return select._replace(conditions=stay)

@@ -10,7 +10,8 @@ from lantern.errors import LanternError
 from lantern.hybrid.clauses import conjuncts, is_query
 from lantern.hybrid.documents import Documents
 from lantern.hybrid.mentions import Mentions
-from lantern.hybrid.tokens import Tokens, at, identifier, listed, read, spell, syntax_error
+from lantern.hybrid.tokens import Tokens, at, listed, read, spell, syntax_error
+from lantern.plan.identifiers import quoted
 
 FIRST, COMMA, CROSS, INNER, LEFT = "", ",", "CROSS JOIN", "JOIN", "LEFT JOIN"
 _KINDS = {"cross": CROSS, "left": LEFT, "right": "RIGHT JOIN", "full": "FULL JOIN"}
@@ -45,7 +46,7 @@ class Source:
         return self.join in (_KINDS["right"], _KINDS["full"])
 
     def column(self, name: str) -> str:
-        return f"{identifier(self.alias)}.{identifier(name)}"
+        return f"{quoted(self.alias)}.{quoted(name)}"
 
     def is_in(self, mentions: Mentions) -> bool:
         return mentions.qualifies_with(self.alias) or bool(
@@ -61,7 +62,7 @@ class Source:
     @property
     def links(self) -> list[Tokens]:
         """The conditions that join it, or the columns of its USING."""
-        return self.on + [read(identifier(name)) for name in self.using]
+        return self.on + [read(quoted(name)) for name in self.using]
 
     @property
     def references(self) -> list[Tokens]:
@@ -73,7 +74,7 @@ class Source:
     def written(self) -> str:
         """As a part of FROM."""
         if self.using:
-            return f"{self.join} {self.item} USING ({', '.join(map(identifier, self.using))})"
+            return f"{self.join} {self.item} USING ({', '.join(map(quoted, self.using))})"
         if self.join in (FIRST, COMMA, CROSS):
             return f"{self.join} {self.item}".lstrip()
         return f"{self.join} {self.item} ON {all_of(self.on)}"
@@ -125,7 +126,7 @@ def all_columns(sources: list[Source]) -> list[str]:
             done, joined = done + joined, []
         joined += [(name, source.column(name)) for name in source.visible]
         lefts = {} if source.keeps_unmatched_self else dict(reversed(joined))
-        merged = [(name, lefts.get(name, identifier(name))) for name in source.using]
+        merged = [(name, lefts.get(name, quoted(name))) for name in source.using]
         joined = merged + [column for column in joined if column[0] not in source.using]
     return [sql for _, sql in done + joined]
 

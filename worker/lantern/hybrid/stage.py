@@ -28,7 +28,8 @@ from lantern.hybrid.sources import (
     ordinary_links,
     unsupported,
 )
-from lantern.hybrid.tokens import Tokens, identifier, read, spell
+from lantern.hybrid.tokens import Tokens, read, spell
+from lantern.plan.identifiers import quoted
 
 _LONGEST_NAME = 55  # PostgreSQL's 63, less room for a number.
 
@@ -105,7 +106,7 @@ class _Stage:
         return [it for it in source.links if source.using or self._needs_result(it, source)]
 
     def _inner(self) -> str:
-        outputs = [f"{sql} AS {identifier(name)}" for sql, name in self._carried.items()]
+        outputs = [f"{sql} AS {quoted(name)}" for sql, name in self._carried.items()]
         sources = [
             replace(source, on=[it for it in source.on if not self._needs_result(it, source)])
             for source in self._before
@@ -117,13 +118,13 @@ class _Stage:
         """The source under its own name again, with the columns that are still wanted."""
         wanted = mentions.columns(source.alias, source.visible)
         extracted = [column for column in wanted if column in source.attributes]
-        values = [f"{self._value(source, it, extracted)} AS {identifier(it)}" for it in wanted]
-        item = f"LATERAL (SELECT {', '.join(values)}) AS {identifier(source.alias)}"
+        values = [f"{self._value(source, it, extracted)} AS {quoted(it)}" for it in wanted]
+        item = f"LATERAL (SELECT {', '.join(values)}) AS {quoted(source.alias)}"
         on = [] if source.using else self._late_links(source)
         join = source.join if on or source.using or source.join == COMMA else CROSS
         if join == CROSS and mentions.whole_row(source.alias) and self._has_outer_join():
             # A row that an outer join did not find is NULL, not a row of NULLs.
-            found = f"pg_catalog.num_nonnulls({identifier(source.alias)}.*) = 1"
+            found = f"pg_catalog.num_nonnulls({quoted(source.alias)}.*) = 1"
             join, on = LEFT, [read(self._carry(found, f"{source.alias} was found"))]
         columns = dict.fromkeys(wanted, "")
         return replace(source, item=item, join=join, on=on, columns=columns, documents=None)
@@ -157,7 +158,7 @@ class _Stage:
             taken = {it for source in self._before + self._after for it in source.visible}
             name = name if len(name.encode()) < _LONGEST_NAME else "long name"
             self._carried[sql] = _unused(name, taken | {*self._carried.values()})
-        return f"{self._alias}.{identifier(self._carried[sql])}"
+        return f"{self._alias}.{quoted(self._carried[sql])}"
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -7,6 +7,7 @@ from lantern.narration.quoting import NUMBER_TYPES, Quoter, without_implicit_cas
 from lantern.narration.subqueries import Subqueries
 from lantern.phrasebook import Phrasebook
 from lantern.plan.expression import (
+    MIRRORED,
     Call,
     Cast,
     Column,
@@ -27,7 +28,6 @@ _MOST_TERMS: Final = 40
 _TEXT_TYPES: Final = ("text", "bpchar", "name", "character varying", "citext")
 _TIME_TYPES: Final = ("date", "timestamp without time zone", "timestamp with time zone")
 _ORDERING: Final = ("<", "<=", ">", ">=")
-_MIRRORED: Final = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # A pattern can be put into words only if its one wildcard is % at an end, and nothing is escaped.
 _SIMPLE_PATTERN: Final = re.compile(r"'(%?)([^%_\\]+)(%?)'")
 _PATTERN_KINDS: Final = {("%", "%"): "contains", ("", "%"): "starts", ("%", ""): "ends"}
@@ -115,8 +115,8 @@ class Conditions:
     def _comparison(self, operation: Operation) -> tuple[str, str]:
         """The subject, and what is said of it."""
         left, operator, right = operation.left, operation.operator, operation.right
-        if isinstance(left, Literal) and not left.carried and operator in _MIRRORED:
-            left, operator, right = right, _MIRRORED[operator], left
+        if isinstance(left, Literal) and not left.carried and operator in MIRRORED:
+            left, operator, right = right, MIRRORED[operator], left
         kind = _kind(right)
         if kind == "text" and isinstance(right, Literal) and "~~" in operator:
             if simple := self._simple_pattern(operator, right):
@@ -195,7 +195,7 @@ class Conditions:
             return say(f"subquery.{key}", subject=subject, step=step)
         if not holds:
             return None
-        if len(direct) == len(terms) == 1 and direct[0].operator in _MIRRORED:
+        if len(direct) == len(terms) == 1 and direct[0].operator in MIRRORED:
             operator = direct[0].operator
             return say(f"subquery.{quantifier}", subject=subjects[0], operator=operator, step=step)
         return say(f"subquery.{quantifier}_row", cond=self._tell(test), step=step)

@@ -6,6 +6,7 @@ from typing import Final
 
 from lantern.narration.acts import Act, Layout
 from lantern.phrasebook import Phrasebook
+from lantern.plan.identifiers import quoted
 from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node, Plan
 
@@ -57,7 +58,7 @@ class Names:
     def quote(self, name: str) -> str:
         if not self._quotes or (name.isidentifier() and name.isascii() and name.lower() == name):
             return name
-        return '"' + name.replace('"', '""') + '"'
+        return quoted(name)
 
     def column(self, qualifier: str, name: str) -> str:
         """A column, without its table's name wherever that tells the reader nothing."""

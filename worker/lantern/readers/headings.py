@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from lantern.plan.identifiers import unquoted
 from lantern.plan.tree import Node
 
 _JOIN_TYPES = ("Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti")
@@ -119,7 +120,7 @@ def _name(node: Node, rest: re.Match[str]) -> None:
 
 
 def _unquoted(name: str | None) -> str | None:
-    return name[1:-1].replace('""', '"') if name and name[0] == '"' else name
+    return name and unquoted(name)
 
 
 def _count(node: Node, figures: str) -> None:

@@ -12,6 +12,7 @@ from lantern.models.rows.record import ColumnType, number
 from lantern.models.rows.spans import Span, Spans, complement, intersection, union
 from lantern.models.rows.trust import require_same_order
 from lantern.plan.expression import (
+    MIRRORED,
     Cast,
     Column,
     Expression,
@@ -23,7 +24,6 @@ from lantern.plan.expression import (
 )
 
 _KEYWORDS = {"~~": "LIKE", "~~*": "ILIKE", "!~~": "NOT LIKE", "!~~*": "NOT ILIKE"}
-_MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # The values that pass, given where the constant's own rows start and end, and where all end.
 _PASSING: Mapping[str, Callable[[float, float, float], Spans]] = {
     "=": lambda start, end, last: [(start, end)],
@@ -84,7 +84,7 @@ class ColumnTests:
                 return truth.negated() if "NOT" in phrase else truth
             case Operation(left, "IS DISTINCT FROM", right):
                 return self._is_same(left, right).negated()
-            case Operation(_, operator) if operator in _MIRRORED:
+            case Operation(_, operator) if operator in MIRRORED:
                 return self._comparison(test)
             case Operation(_, operator):
                 raise Unsupported(f"It uses the operator {_KEYWORDS.get(operator, operator)}.")
@@ -117,7 +117,7 @@ class ColumnTests:
     def _comparison(self, test: Operation) -> Truth:
         column, operator, other = test.left, test.operator, test.right
         if not test.quantifier and not any(isinstance(it, Column) for it in column.walk()):
-            column, operator, other = other, _MIRRORED[operator], column
+            column, operator, other = other, MIRRORED[operator], column
         self._require_column(column)
         listed = constants.elements(other) if test.quantifier else [other]
         values = [value for value in listed if not constants.is_null(value)]

@@ -12,6 +12,7 @@ from lantern.models.rows.record import TableState
 from lantern.models.rows.spans import Spans, intersection
 from lantern.models.shelf import Shelf
 from lantern.plan.expression import Expression
+from lantern.plan.identifiers import unquoted
 
 
 class Estimator:
@@ -56,8 +57,7 @@ class Estimator:
         )
 
     def _place(self, test: Expression) -> int:
-        name = column_of(test).name
-        name = name[1:-1].replace('""', '"') if name.startswith('"') else name
+        name = unquoted(column_of(test).name)
         if name not in self._places:
             hint = "The view lantern.models lists a model's columns."
             raise Unsupported(f'The model was not trained on the column "{name}".', hint)

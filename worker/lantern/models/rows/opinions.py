@@ -11,6 +11,7 @@ from lantern.errors import LanternError
 from lantern.models.rows.store import RowModels
 from lantern.plan.expression import Column, Expression, conjuncts
 from lantern.plan.expression_parser import parse
+from lantern.plan.identifiers import quoted
 from lantern.plan.tree import Node, Plan
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ def _tests(scan: Node) -> list[Expression]:
     tests = [test for condition in conditions for test in conjuncts(parse(condition))]
     alias = scan.alias or ""
     for column in (it for test in tests for it in test.walk() if isinstance(it, Column)):
-        if column.qualifier not in (alias, '"' + alias.replace('"', '""') + '"'):
+        if column.qualifier not in (alias, quoted(alias)):
             return []
         column.qualifier = ""
     return tests

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from markupsafe import Markup, escape
 
+from lantern.plan.identifiers import unquoted
 from lantern.render.wrapping import visible
 
 # Quoted text comes first, so that nothing inside a literal or a name is taken for prose.
@@ -45,7 +46,7 @@ class Prose:
         if part["label"] and (term := _named(part[0], terms)):
             tag = Markup('<span class="term" tabindex="0" aria-describedby="{}">{}</span>')
             return tag.format(term, part[0])
-        if part["name"] and (name := _unquoted(part[0])) in tables:
+        if part["name"] and (name := unquoted(part[0])) in tables:
             tables.remove(name)
             return Markup("<b>{}</b>").format(part[0])
         return Markup()
@@ -56,7 +57,3 @@ def _named(label: str, terms: Mapping[str, str]) -> str | None:
     words = set(label.split())
     fitting = [title for title in terms if words.issuperset(title.split())]
     return terms[max(fitting, key=len)] if fitting else None
-
-
-def _unquoted(name: str) -> str:
-    return name[1:-1].replace('""', '"') if name[0] == '"' else name
