@@ -9,7 +9,7 @@ from lantern.models import database
 from lantern.models.bundle import pack
 from lantern.models.rows import KIND
 from lantern.models.rows.record import GRAPH, Record
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern.statement import rolled_back
 from lantern_training.fitting import CONSOLE, prepare
 from lantern_training.rows import score, table
@@ -65,7 +65,7 @@ def learn(server: connection, choices: Choices) -> str:
         about |= {"q_error": model, "planner_q_error": planner}
         database.install(server, content, relation=source.oid, columns=names, about=about)
     return _REPORT.format(
-        table=visible(source.sql),
+        table=visible_lines(source.sql),
         filters=FILTERS,
         model=_line("the model", model),
         planner=_line("the planner", planner),
@@ -74,10 +74,10 @@ def learn(server: connection, choices: Choices) -> str:
 
 def _announce(source: Table, rows: int, sampled: int) -> None:
     if source.left_out:
-        CONSOLE.print(visible(f"Left out for their types: {', '.join(source.left_out)}."))
+        CONSOLE.print(visible_lines(f"Left out for their types: {', '.join(source.left_out)}."))
     amount = f"{sampled:,} of its {rows:,}" if sampled < rows else f"all {rows:,}"
     columns = f"{len(source.columns)} column{'s' * (len(source.columns) > 1)}"
-    CONSOLE.print(visible(f"Learning {columns} of {source.sql} from {amount} rows."))
+    CONSOLE.print(visible_lines(f"Learning {columns} of {source.sql} from {amount} rows."))
 
 
 def _errors(

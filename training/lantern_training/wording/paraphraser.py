@@ -8,7 +8,7 @@ import torch
 
 from lantern.narration.neural.lexicon import words
 from lantern.narration.neural.phrases import TAG, USERS, tags
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern_training.fitting import CONSOLE
 from lantern_training.pretrained import load_pretrained
 from lantern_training.wording.claims import objection, shown
@@ -64,7 +64,7 @@ def paraphrases(
             suggested = _suggestions(text, tokenizer, model.to(device), samples)
             found[phrase] = [it for it in dict.fromkeys(suggested) if screen.admits(text, it)]
             for wording in found[phrase]:
-                CONSOLE.print(visible(f"{shown(text)} -> {shown(wording)}"))
+                CONSOLE.print(visible_lines(f"{shown(text)} -> {shown(wording)}"))
     CONSOLE.print(f"Admitted {sum(map(len, found.values()))} of {asked} suggestions from {name}.")
     return found
 

@@ -10,7 +10,7 @@ from psycopg2.extensions import connection
 from lantern import readers
 from lantern.errors import LanternError
 from lantern.plan.tree import Plan
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern.statement import rolled_back, run_one
 from lantern.workload.script import Statement
 from lantern_training.fitting import CONSOLE
@@ -28,7 +28,7 @@ def plans_of_script(database: connection, script: list[Statement], source: str) 
             yield from _planned(database, statement.text, []) if statement.has_plan else ()
         except (psycopg2.DatabaseError, LanternError) as error:
             cause = str(error).partition("\n")[0]
-            CONSOLE.print(visible(f"skipping {source}:{statement.line}: {cause}"))
+            CONSOLE.print(visible_lines(f"skipping {source}:{statement.line}: {cause}"))
 
 
 def random_plans(database: connection, count: int, rng: Random) -> Iterator[Plan]:

@@ -11,7 +11,7 @@ from psycopg2.sql import SQL, Literal
 
 from lantern.cli.connection import Server, connection_options
 from lantern.errors import LanternError
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern.statement import server_error
 
 _SUPPORTED = range(15, 19)
@@ -137,7 +137,7 @@ _CHECKS: dict[_Check, set[_Check]] = {
 
 def _passes(check: _Check, session: cursor) -> bool:
     try:
-        click.echo(f"{click.style('ok', fg='green')}       {visible(check(session))}")
+        click.echo(f"{click.style('ok', fg='green')}       {visible_lines(check(session))}")
     except psycopg2.Error as error:
         _report(server_error(error))
     except LanternError as problem:
@@ -151,7 +151,7 @@ def _report(problem: LanternError) -> None:
     remedy = problem.hint or "The server's log may name the cause."
     lines = "\n".join(filter(None, [problem.message.strip(), problem.detail, remedy.strip()]))
     label = click.style("problem", fg="red", bold=True)
-    click.echo(f"{label}  {visible(lines)}".replace("\n", "\n         "))
+    click.echo(f"{label}  {visible_lines(lines)}".replace("\n", "\n         "))
 
 
 def _examine(session: cursor) -> bool:

@@ -12,7 +12,7 @@ from lantern.cli.connection import Server, cancellable, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
 from lantern.models.database import require_store
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern.render.wrapping import columns
 from lantern.statement import refuse_zero_bytes
 
@@ -79,7 +79,9 @@ def _print_csv(header: Row, rows: list[Row]) -> None:
 
 
 def _print_table(header: Row, rows: list[Row]) -> None:
-    cells = [[" ".join(visible(value or "").split()) for value in row] for row in (header, *rows)]
+    cells = [
+        [" ".join(visible_lines(value or "").split()) for value in row] for row in (header, *rows)
+    ]
     widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
     for row in cells:
@@ -90,4 +92,4 @@ def _print_table(header: Row, rows: list[Row]) -> None:
 
 def _safe(text: str) -> str:
     """What goes to a file or a pipe stays as it is."""
-    return visible(text) if is_terminal() else text
+    return visible_lines(text) if is_terminal() else text

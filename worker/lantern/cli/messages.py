@@ -5,7 +5,7 @@ import os
 import click
 
 from lantern.errors import LanternError
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 
 
 def show_error(error: LanternError, source: str = "") -> None:
@@ -24,7 +24,7 @@ def show_warning(text: str) -> None:
 def _show(level: str, text: str, colour: str) -> None:
     label = click.style(f"{level}:", fg=colour, bold=True)
     click.echo(
-        f"lantern: {label} {visible(text)}",
+        f"lantern: {label} {visible_lines(text)}",
         err=True,
         color=False if os.environ.get("NO_COLOR") else None,
     )

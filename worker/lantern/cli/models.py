@@ -7,7 +7,7 @@ import click
 from lantern.cli.connection import Server, connection_options
 from lantern.models import database
 from lantern.models.shelf import DEFAULT
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 
 _HEADER = ("KIND", "NAME", "TABLE", "SIZE", "INSTALLED", "ABOUT")
 _LISTING = """
@@ -28,7 +28,7 @@ def list_models(server: Server) -> None:
     with server.connect() as connection, connection.cursor() as cursor:
         database.require_store(connection)
         cursor.execute(_LISTING)
-        rows = [tuple(map(visible, row)) for row in (_HEADER, *cursor)]
+        rows = [tuple(map(visible_lines, row)) for row in (_HEADER, *cursor)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())

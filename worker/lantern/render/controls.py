@@ -2,11 +2,11 @@
 
 import re
 
-from lantern.render import wrapping
+from lantern.render.wrapping import visible
 
 _BETWEEN_BREAKS = re.compile(r"[^\t\n]+")
 
 
-def visible(text: str) -> str:
+def visible_lines(text: str) -> str:
     """Tabs and newlines stay as they are."""
-    return _BETWEEN_BREAKS.sub(lambda found: wrapping.visible(found[0]), text)
+    return _BETWEEN_BREAKS.sub(lambda found: visible(found[0]), text)

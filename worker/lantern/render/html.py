@@ -70,7 +70,7 @@ def _joined(names: Sequence[str]) -> Markup:
 
 def _code(sql: str) -> Markup:
     """Unlike the rest, SQL keeps its tabs and lines: it is there to be copied."""
-    return escape(controls.visible(sql))
+    return escape(controls.visible_lines(sql))
 
 
 def _shown(value: object) -> object:

@@ -10,7 +10,7 @@ from lantern.cli.training import device_option, require_torch, seed_option
 from lantern.errors import LanternError
 from lantern.models import database
 from lantern.models.text.record import KIND
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern.statement import rolled_back
 
 if TYPE_CHECKING:
@@ -95,11 +95,11 @@ def text(
     if learned.held_out:
         _print_scores([*learned.scores.items(), ("(all)", learned.overall)], learned.held_out)
     readers = "every role" if public else f"the roles that may read {table.name}"
-    click.echo(visible(f'Stored text model "{model}", for {readers}.'))
+    click.echo(visible_lines(f'Stored text model "{model}", for {readers}.'))
 
 
 def _report(line: str) -> None:
-    click.echo(visible(line), err=True)
+    click.echo(visible_lines(line), err=True)
 
 
 def _pairs(opened: connection, name: str, column: str, guard: "Table | None") -> "list[Example]":
@@ -143,4 +143,6 @@ def _print_scores(scores: "list[tuple[str, Score]]", examples: int) -> None:
     click.echo(f"  {'attribute':{width}}  labels  answers  right    F1")
     for name, it in scores:
         f1 = "-" if it.f1 is None else f"{it.f1:.2f}"
-        click.echo(visible(f"  {name:{width}}  {it.wanted:6}  {it.given:7}  {it.right:5}  {f1:>4}"))
+        click.echo(
+            visible_lines(f"  {name:{width}}  {it.wanted:6}  {it.given:7}  {it.right:5}  {f1:>4}")
+        )

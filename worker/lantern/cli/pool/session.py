@@ -13,7 +13,7 @@ from lantern.errors import LanternError
 from lantern.poem.pool.mistakes import LIMIT_EXCEEDED
 from lantern.poem.pool.script import split
 from lantern.poem.wording_file import MAX_BYTES
-from lantern.render.controls import visible
+from lantern.render.controls import visible_lines
 from lantern.statement import server_error
 
 
@@ -34,7 +34,7 @@ class Session:
             show_error(error, where)
             return False
         for row in rows:
-            click.echo(visible(row or ""))
+            click.echo(visible_lines(row or ""))
         return True
 
     def _run(self, statement: str) -> list[str | None]:
@@ -48,7 +48,7 @@ class Session:
             raise LanternError("a statement must be text in UTF-8, without zero bytes") from None
         finally:
             while self.connection.notices:
-                click.echo(visible(self.connection.notices.pop(0)), err=True, nl=False)
+                click.echo(visible_lines(self.connection.notices.pop(0)), err=True, nl=False)
 
 
 @contextmanager
