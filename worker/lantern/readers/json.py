@@ -17,8 +17,8 @@ _EXPORTED_ROW = re.compile(r'"QUERY PLAN"\s*:\s*("[^"\\]*(?:\\.[^"\\]*)*")')
 
 _DECODER = msgspec.json.Decoder(list[Plan] | Plan)
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]')
-# For a MERGE into partitions, PostgreSQL prints the counts inside the list of targets.
-_MISPLACED_COUNTS = re.compile(r'((?:,\s*"Tuples \w+": [\d.]+){4}\s*)\]')
+_COUNT = r'"Tuples \w+": [\d.]+'
+_MISPLACED_COUNTS = re.compile(rf"(?:,|(?<=\[))\s*({_COUNT}(?:,\s*{_COUNT}){{3}})\s*\]")
 _CLOSERS = {"[": "]", "{": "}"}
 
 # These are for the extension and for `measure` to set, and never for a file.
@@ -71,7 +71,7 @@ def exported_rows(text: str) -> str:
 def read(text: Excerpt) -> list[Plan]:
     """Every document in the text, though it be wrapped, cut off or of an old version."""
     whole = "".join(text.lines)  # JSON needs no newlines, and a terminal may have added some.
-    whole = _MISPLACED_COUNTS.sub(r"]\1", whole)
+    whole = move_counts_out_of_targets(whole)
     plans, end = [], 0
     while start := _START.search(whole, end):
         end, closers = _extent(whole, start.start())
@@ -87,6 +87,11 @@ def read(text: Excerpt) -> list[Plan]:
             raise text.error(_line_at(text, start.start()), "a number is too long") from None
         plans += documents.plans(document, cut_off=bool(closers))
     return plans
+
+
+def move_counts_out_of_targets(text: str) -> str:
+    """For a MERGE into partitions, PostgreSQL prints the counts inside the list of targets."""
+    return _MISPLACED_COUNTS.sub(r"],\1", text)
 
 
 def _extent(text: str, start: int) -> tuple[int, str]:

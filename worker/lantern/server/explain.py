@@ -1,6 +1,5 @@
 """EXPLAIN (NARRATE): from the extension's private print to what the user sees."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -50,15 +49,15 @@ class Request(Struct):
 
 
 _decode = msgspec.json.Decoder(Request).decode
-_MISPLACED_COUNTS = re.compile(rb',?\n("Tuples Inserted"(?:.*\n){4})\]')
 
 
 def decode_request(request: bytes) -> Request:
     try:
         return _decode(request)
     except msgspec.DecodeError:
-        # For a MERGE into partitions, PostgreSQL prints the counts inside the list of targets.
-        return _decode(_MISPLACED_COUNTS.sub(rb"],\1", request))
+        from lantern.readers.json import move_counts_out_of_targets  # Few plans need the readers.
+
+        return _decode(move_counts_out_of_targets(request.decode()))
 
 
 def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
