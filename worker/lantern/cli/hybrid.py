@@ -11,7 +11,7 @@ from psycopg2.extensions import connection, new_type, register_type, string_type
 from lantern.cli.connection import Server, cancellable, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
-from lantern.models.database import require_store
+from lantern.extension import ask, require_extension
 from lantern.render.controls import visible_lines
 from lantern.render.wrapping import columns
 from lantern.statement import refuse_zero_bytes
@@ -66,11 +66,9 @@ def is_hybrid(query: str) -> bool:
 
 
 def as_ordinary_sql(opened: connection, query: str, model: str | None, column: str | None) -> str:
-    require_store(opened)
+    require_extension(opened)
     refuse_zero_bytes(query)
-    with opened.cursor() as result:
-        result.execute("SELECT lantern.hybrid_sql(%s, %s, %s)", (query, model, column))
-        return str(result.fetchall()[0][0])
+    return str(ask(opened, "SELECT lantern.hybrid_sql(%s, %s, %s)", query, model, column))
 
 
 def _print_csv(header: Row, rows: list[Row]) -> None:

@@ -5,6 +5,7 @@ from typing import BinaryIO
 import click
 
 from lantern.cli.connection import Server, connection_options
+from lantern.extension import require_extension
 from lantern.models import database
 from lantern.models.shelf import DEFAULT
 from lantern.render.controls import visible_lines
@@ -26,7 +27,7 @@ def models() -> None:
 def list_models(server: Server) -> None:
     """List the models that you may use."""
     with server.connect() as connection, connection.cursor() as cursor:
-        database.require_store(connection)
+        require_extension(connection)
         cursor.execute(_LISTING)
         rows = [tuple(map(visible_lines, row)) for row in (_HEADER, *cursor)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -53,5 +54,5 @@ def install(file: BinaryIO, name: str, server: Server) -> None:
 def drop(kind: str, name: str, table: str | None, server: Server) -> None:
     """Remove a model."""
     with server.connect() as connection, connection.cursor() as cursor:
-        database.require_store(connection)
+        require_extension(connection)
         cursor.execute("SELECT lantern.drop_model(%s, %s, %s)", (kind, name, table))

@@ -24,7 +24,8 @@ from lantern.models import database
 from lantern.narration.neural.lexicon import KIND
 from lantern.narration.neural.model import Model, shipped
 from lantern.plan.tree import Plan
-from lantern.poem.store import BUILTIN, Store, decode_store
+from lantern.poem.remote import remote_store
+from lantern.poem.store import Store
 from lantern.workload.script import Statement
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def train(
     with server.connect() as opened:
         if not output and not score:
             database.require_installer(opened)
-        store = _store(opened)
+        store = remote_store(opened)
         plans = list(random_plans(opened, settings.random_queries, Random(seed)))
         for file, script in scripts.items():
             plans += plans_of_script(opened, script, file)
@@ -110,14 +111,6 @@ def _script(file: str) -> list[Statement]:
             return read_script("", stream)
     except LanternError as error:
         raise LanternError(f"{file}: {error.message}", hint=error.hint) from error
-
-
-def _store(opened: connection) -> Store:
-    if not database.has_extension(opened):
-        return BUILTIN
-    with opened.cursor() as cursor:
-        cursor.execute("SELECT changes FROM lantern.poem_changes")
-        return decode_store(cursor.fetchall()[0][0])
 
 
 def _scores(opened: connection, plans: Iterable[Plan], store: Store) -> str:

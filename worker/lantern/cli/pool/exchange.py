@@ -7,7 +7,7 @@ from psycopg2.extensions import connection, cursor
 from lantern.errors import LanternError
 from lantern.poem.pool.names import Names, source_key
 from lantern.poem.pool.syntax import Name
-from lantern.poem.store import decode_store
+from lantern.poem.remote import remote_store
 from lantern.poem.wording_file import Edit, Wording
 
 # A link to a user's operator that has since been dropped would stop the import.
@@ -46,11 +46,11 @@ def import_wording(opened: connection, wording: Wording, *, replace: bool) -> in
         sql.execute("SELECT lantern.poem_check_editor()")
         if replace:
             sql.execute("DELETE FROM lantern.poem_edits")
-        edits = _by_key(wording, _names(sql))
+        edits = _by_key(wording, Names(remote_store(opened)))
         try:
             for key, edit in edits.items():
                 _prepare(sql, key, edit)
-            names = _names(sql)
+            names = Names(remote_store(opened))
             for key, edit in edits.items():
                 _change(sql, key, edit, names)
         except ValueError:
@@ -58,12 +58,6 @@ def import_wording(opened: connection, wording: Wording, *, replace: bool) -> in
         dropped = [key for key, edit in edits.items() if edit.kind == "dropped"]
         sql.executemany("SELECT lantern.poem_drop(%s, %s)", dropped)
     return len(edits)
-
-
-def _names(sql: cursor) -> Names:
-    sql.execute("SELECT changes FROM lantern.poem_changes")
-    ((changes,),) = sql.fetchall()
-    return Names(decode_store(changes))
 
 
 def _by_key(wording: Wording, names: Names) -> dict[Key, Edit]:

@@ -10,6 +10,7 @@ from psycopg2.extensions import connection
 from lantern.cli.connection import Server
 from lantern.cli.messages import show_error
 from lantern.errors import LanternError
+from lantern.extension import require_extension
 from lantern.poem.pool.mistakes import LIMIT_EXCEEDED
 from lantern.poem.pool.script import split
 from lantern.poem.wording_file import MAX_BYTES
@@ -54,14 +55,7 @@ class Session:
 @contextmanager
 def open_session(server: Server) -> Iterator[Session]:
     with server.connect() as opened:
-        with opened.cursor() as cursor:
-            cursor.execute("SELECT FROM pg_catalog.pg_extension WHERE extname = 'lantern'")
-            if not cursor.rowcount:
-                raise LanternError(
-                    f'database "{opened.info.dbname}" does not have the extension lantern',
-                    sqlstate="42704",
-                    hint="As a superuser, run CREATE EXTENSION lantern CASCADE.",
-                )
+        require_extension(opened)
         yield Session(opened)
 
 
