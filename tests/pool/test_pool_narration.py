@@ -7,6 +7,7 @@ import pytest
 from lantern.pipeline import narrate
 from lantern.readers import read
 from lantern.report import Options
+from support.command import lantern
 
 MODES = ["auto", "rule", "neural", "classic"]
 JOIN = "SELECT * FROM pets LEFT JOIN owners ON owner_id = owners.id WHERE legs > 3"
@@ -119,3 +120,11 @@ def test_a_custom_scan_takes_its_providers_wording(pool):
     plan = "Custom Scan (Citus Adaptive)  (cost=0.00..0.00 rows=100 width=4)"
     report = narrate(read(plan)[0], Options(), pool.store())
     assert report.steps[0].text.startswith("Ask the shards")
+
+
+@pytest.mark.parametrize("form", ["text", "html"])
+@pytest.mark.parametrize("command", ["explain", "workload"])
+def test_commands_that_connect_use_the_edits(pool, command, form):
+    pool("UPDATE pg SET desc = 'leaf through' WHERE name = 'seqscan'")
+    told = lantern(command, "-", "--format", form, "-d", pool.db.dsn, stdin="TABLE pets")
+    assert "Leaf through" in told.stdout

@@ -1,4 +1,4 @@
-"""Narration over a connection, with what that database knows: its catalog and its models."""
+"""Narration over a connection, with what that database knows: its catalog, wording and models."""
 
 import psycopg2
 from psycopg2.extensions import connection
@@ -12,6 +12,8 @@ from lantern.models.shelf import Shelf
 from lantern.models.times.outcomes import Outcome
 from lantern.narration.neural.listener import Listener
 from lantern.plan.tree import Plan
+from lantern.poem.remote import remote_store
+from lantern.poem.store import BUILTIN, Store
 from lantern.report import Options, Report
 from lantern.statement import server_error
 
@@ -20,6 +22,7 @@ class LiveNarrator:
     def __init__(self, database: connection, options: Options) -> None:
         self.shelf = _shelf(database)
         self._options = options
+        self._store = _store(database)
         self._catalog = RemoteCatalog(database, lambda error: _warn("catalog for advice", error))
         self._row_models = remote_row_models(database, self.shelf)
         self._listener = Listener(self.shelf)
@@ -29,6 +32,7 @@ class LiveNarrator:
         report = pipeline.narrate(
             plan,
             self._options,
+            self._store,
             catalog=self._catalog,
             row_models=self._row_models,
             listener=self._listener,
@@ -36,6 +40,14 @@ class LiveNarrator:
         if self._options.costs:
             prediction.foretell(report, predicted)
         return report
+
+
+def _store(database: connection) -> Store:
+    try:
+        return remote_store(database)
+    except psycopg2.ProgrammingError as error:
+        _warn("database's wording", error)
+        return BUILTIN
 
 
 def _shelf(database: connection) -> Shelf:
