@@ -2,14 +2,12 @@
 
 import re
 
-from click.testing import CliRunner
-
-from lantern.cli import main
 from support.clusters import UNLOADED
+from support.command import lantern
 
 
 def doctor(dsn):
-    return CliRunner().invoke(main, ["doctor", "-d", dsn])
+    return lantern("doctor", "-d", dsn)
 
 
 def remedies(result):

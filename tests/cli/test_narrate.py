@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 from lantern import saved
 from lantern.render import text
+from support.command import PROGRAM
 from support.showplan import EVERYTHING
 
 PLAN = """\
@@ -29,7 +30,7 @@ LOG = "".join(
     ENTRY.format(time, name, name, "(cost=0.00..1.00 rows=1 width=4)")
     for time, name in [(9, "rare"), (4, "often"), (6, "often"), (1, "quick")]
 )
-COMMAND = [sys.executable, "-m", "lantern.cli", "narrate"]
+COMMAND = [*PROGRAM, "narrate"]
 
 
 def words(result):

@@ -5,10 +5,9 @@ import string
 from contextlib import closing, contextmanager
 
 import pytest
-from click.testing import CliRunner
 
-from lantern.cli import main
 from scripts.commands import CHECKOUT
+from support.command import lantern
 from support.database import Database, unique
 
 EXAMPLE = (CHECKOUT / "demo" / "incidents.sql").read_text()
@@ -51,9 +50,7 @@ def encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def command():
     def run(session, *arguments, stdin=None):
-        return CliRunner().invoke(
-            main, [*arguments, "-d", session.dsn], input=stdin, catch_exceptions=False
-        )
+        return lantern(*arguments, "-d", session.dsn, stdin=stdin)
 
     return run
 

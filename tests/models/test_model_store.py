@@ -4,13 +4,12 @@ import subprocess
 
 import psycopg2
 import pytest
-from click.testing import CliRunner
 
-from lantern.cli import main
 from lantern.errors import LanternError
 from lantern.models import database
 from lantern.models.bundle import pack
 from lantern.models.database import DatabaseShelf
+from support.command import lantern
 
 OPEN, SECRET = pack("runtime", "open", {}), pack("rows", "secret", {})
 LISTING = "SELECT kind, relation::text, columns FROM lantern.models ORDER BY 1"
@@ -122,13 +121,13 @@ def test_a_large_model_is_read_in_slices(db):
 
 
 def test_the_command_lists_installs_and_drops(stocked, tmp_path):
-    def lantern(*arguments):
-        return CliRunner().invoke(main, ["models", *arguments, "-d", stocked.dsn])
+    def models(*arguments):
+        return lantern("models", *arguments, "-d", stocked.dsn)
 
     (tmp_path / "model").write_bytes(pack("text", "", {}))
-    assert lantern("install", str(tmp_path / "model"), "places").exit_code == 0
-    assert lantern("drop", "rows", "--table", "pay").exit_code == 0
-    listed = [line.split()[:2] for line in lantern("list").output.splitlines()]
+    assert models("install", str(tmp_path / "model"), "places").exit_code == 0
+    assert models("drop", "rows", "--table", "pay").exit_code == 0
+    listed = [line.split()[:2] for line in models("list").output.splitlines()]
     assert listed == [["KIND", "NAME"], ["runtime", "default"], ["text", "places"]]
-    assert 'rows model "default" does not exist' in lantern("drop", "rows").output
-    assert "damaged" in lantern("install", __file__).output
+    assert 'rows model "default" does not exist' in models("drop", "rows").output
+    assert "damaged" in models("install", __file__).output

@@ -3,15 +3,14 @@
 import re
 
 import pytest
-from click.testing import CliRunner
 from test_golden import CASES
 
-from lantern.cli import main
 from lantern.models import database
 from lantern.models.bundle import Bundle, pack
 from lantern.models.runtime import has_gpu
 from lantern.narration.neural.lexicon import DECODER, ENCODER, KIND
 from lantern.narration.neural.model import SHIPPED, shipped
+from support.command import lantern
 
 SCAN = "SELECT * FROM pg_am WHERE amname <> '100%s $R1$'"
 COUNT = "SELECT count(*) FROM pg_am"
@@ -129,7 +128,7 @@ def narrate(tmp_path):
     (plan := tmp_path / "plan").write_text("Seq Scan on pupils  (cost=0.00..1.00 rows=9 width=4)")
 
     def run(wording):
-        return CliRunner().invoke(main, ["narrate", "--wording", wording, *[str(plan)] * 7])
+        return lantern("narrate", "--wording", wording, *[str(plan)] * 7)
 
     return run
 

@@ -8,10 +8,8 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from click.testing import CliRunner
 from msgspec.structs import replace
 
-from lantern.cli import main
 from lantern.errors import LanternError
 from lantern.models.runtime import Graph
 from lantern.narration.neural.lexicon import BREAK, DECODER, ENCODER, PAD, START, Lexicon, Record
@@ -23,6 +21,7 @@ from lantern_training.wording.network import Network, graphs
 from lantern_training.wording.queries import QueryMaker
 from lantern_training.wording.schema import read_schema
 from lantern_training.wording.vector_files import read_vectors
+from support.command import lantern
 
 LEXICON = Lexicon(Record({"a": ["read %(R1)s", "Scan all"], "b": ["sort the rows"]}, [], 2, 4))
 TABLES = """
@@ -98,7 +97,7 @@ def test_a_users_queries_are_planned_and_never_run(db, tmp_path):
     (tmp_path / "b.sql").write_text("-- all\r\nDELETE FROM pets;\r\n", "utf-16")
     (config := tmp_path / "config.yaml").write_text("random_queries: 0")
     options = ["--queries", str(tmp_path), "--config", str(config), "-d", db.dsn]
-    output = CliRunner().invoke(main, ["train", "--score", *options]).output
+    output = lantern("train", "--score", *options).output
     assert 'a.sql:2: relation "nowhere" does not exist' in output
     assert "3 distinct acts" in output
     assert db.value("SELECT count(*) FROM pets") == 500
@@ -117,7 +116,7 @@ def test_a_user_retrains_on_their_own_wording(db, tmp_path, monkeypatch):
     db.execute("SELECT lantern.pool($$UPDATE pg SET desc = 'skim $R1$' WHERE name = 'seqscan'$$)")
 
     def train(*options):
-        return CliRunner().invoke(main, ["train", "-d", db.dsn, "--config", "tiny.yaml", *options])
+        return lantern("train", "-d", db.dsn, "--config", "tiny.yaml", *options)
 
     assert "Installed" in train("--plot", "loss.png").output
     assert Path("loss.png").exists()

@@ -2,7 +2,6 @@
 
 import re
 import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +9,7 @@ from playwright.sync_api import expect
 from lantern import pipeline, readers
 from lantern.render.page import labels
 from lantern.report import Finding, Options
+from support.command import PROGRAM
 from support.saved import JOIN, QUERIES, explain
 
 LOOP = """
@@ -144,7 +144,7 @@ def test_characters_that_reorder_text_are_made_visible(show, report_of):
 
 
 def lantern(*arguments):
-    command = [sys.executable, "-m", "lantern.cli", *arguments, "--format", "html"]
+    command = [*PROGRAM, *arguments, "--format", "html"]
     return subprocess.run(command, capture_output=True, text=True)
 
 

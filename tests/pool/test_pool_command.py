@@ -3,10 +3,10 @@
 import os
 import pty
 import subprocess
-import sys
 
 import pytest
 
+from support.command import PROGRAM
 from support.pool import Pool
 
 SCRIPT = """-- Don't; stop here.
@@ -69,7 +69,7 @@ def test_wrong_usage(pool, arguments):
 def test_the_prompt_goes_on_after_a_mistake_and_keeps_a_history(pool, tmp_path):
     def typed(keys):
         ours, theirs = pty.openpty()
-        command = [sys.executable, "-m", "lantern.cli", "pool", "-d", pool.db.dsn]
+        command = [*PROGRAM, "pool", "-d", pool.db.dsn]
         environment = os.environ | {"LANTERN_POOL_HISTORY": str(tmp_path / "history")}
         with open(ours, "r+b", buffering=0) as terminal:
             terminal.write(keys)

@@ -3,9 +3,8 @@
 import re
 
 import pytest
-from click.testing import CliRunner
 
-from lantern.cli import main
+from support.command import lantern
 from support.rows import ADDRESSES, PLACE, learn
 
 QUERY = f"SELECT * FROM addresses WHERE {PLACE}"
@@ -63,7 +62,7 @@ def test_it_adds_one_sentence_and_changes_no_plan(trained):
 
 
 def test_the_command_gives_it_too(trained):
-    result = CliRunner().invoke(main, ["explain", QUERY, "-d", trained.dsn])
+    result = lantern("explain", QUERY, "-d", trained.dsn)
     assert OPINION.search(" ".join(result.output.split()))[0] in trained.narrate(QUERY)
 
 

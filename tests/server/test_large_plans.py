@@ -11,6 +11,7 @@ import pytest
 from lantern import saved
 from lantern.render import text
 from lantern.report import Options
+from support.command import PROGRAM
 from support.workers import error_of, eventually, is_narration, worker_pid
 
 
@@ -90,7 +91,7 @@ def capped_command(plan):
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
-    command = [sys.executable, "-m", "lantern.cli", "narrate", "--wording=rule", "-"]
+    command = [*PROGRAM, "narrate", "--wording=rule", "-"]
     return subprocess.run(command, input=plan, text=True, capture_output=True, preexec_fn=cap)
 
 

@@ -4,10 +4,9 @@ import json
 
 import psycopg2
 import pytest
-from click.testing import CliRunner
 
-from lantern.cli import main
 from lantern.poem.store import decode_store
+from support.command import lantern
 
 GRANT = (
     "GRANT INSERT, UPDATE, DELETE ON lantern.poem_edits, lantern.poperators, lantern.pdesc TO {}"
@@ -50,5 +49,4 @@ class Pool:
 
     def command(self, *arguments, stdin=None):
         """Runs `lantern pool` on this database."""
-        arguments = ["pool", "-d", self.db.dsn, *map(str, arguments)]
-        return CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+        return lantern("pool", "-d", self.db.dsn, *arguments, stdin=stdin)

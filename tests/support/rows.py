@@ -1,8 +1,6 @@
 """Training a row model and asking it, as a user does."""
 
-from click.testing import CliRunner
-
-from lantern.cli import main
+from support.command import lantern
 
 # City, county and postcode all follow from one another; age goes with none of them.
 ADDRESSES = """
@@ -15,14 +13,14 @@ PLACE = "city = 'city7' AND county = 'county7' AND postcode = 7"
 
 
 def run_learn(session, *arguments):
-    return CliRunner().invoke(main, ["learn", "rows", *arguments, "-d", session.dsn])
+    return lantern("learn", "rows", *arguments, "-d", session.dsn)
 
 
 def learn(session, table, *options, steps=1):
     """One step is enough wherever conditions are on one column: the network is not asked."""
     session.execute("SELECT pg_stat_force_next_flush()")
     result = run_learn(session, table, "--steps", str(steps), *options)
-    assert result.exit_code == 0, result.output + repr(result.exception)
+    assert result.exit_code == 0, result.output
     return result.output
 
 

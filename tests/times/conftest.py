@@ -1,17 +1,14 @@
 """A model that is trained on real plans and made-up times, so that no test depends on a clock."""
 
 import pytest
-from click.testing import CliRunner
 
-from lantern.cli import main
+from support import command
 from support.times import SCHEMA, log_of, queries
 
 
 @pytest.fixture(scope="session")
 def lantern():
-    return lambda *arguments, stdin=None: CliRunner().invoke(
-        main, list(map(str, arguments)), input=stdin, catch_exceptions=False
-    )
+    return command.lantern
 
 
 @pytest.fixture(scope="session")

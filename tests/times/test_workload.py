@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import sys
 
 import pytest
 
@@ -12,6 +11,7 @@ from lantern.models.database import DatabaseShelf
 from lantern.workload import forecast
 from lantern.workload.script import split
 from lantern.workload.session import explain
+from support.command import PROGRAM
 
 SORTED = "SELECT note FROM sales WHERE id < {} AND note <> 'x' ORDER BY note"
 SLEEPING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep' AND datname = %s"
@@ -181,7 +181,7 @@ def test_a_statement_that_times_out_is_told_by_its_plan(workload, db):
 
 def test_ctrl_c_cancels_what_runs_and_tells_what_finished(shop, tmp_path):
     (file := tmp_path / "w.sql").write_text("TABLE sales; SELECT pg_sleep(600); SELECT 1")
-    command = [sys.executable, "-m", "lantern.cli", "workload", file, "-a", "-d", shop.dsn]
+    command = [*PROGRAM, "workload", file, "-a", "-d", shop.dsn]
     name = shop.value("SELECT current_database()")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         while not shop.value(SLEEPING, name) and process.poll() is None:
