@@ -2,7 +2,7 @@
 
 import csv
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -11,12 +11,10 @@ from psycopg2.extensions import connection, new_type, register_type, string_type
 from lantern.cli.connection import Server, cancellable, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
+from lantern.cli.tables import Row, aligned
 from lantern.extension import ask, require_extension
 from lantern.render.controls import visible_lines
-from lantern.render.wrapping import columns
 from lantern.statement import refuse_zero_bytes
-
-Row = Sequence[str | None]
 
 
 def hybrid_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -77,14 +75,7 @@ def _print_csv(header: Row, rows: list[Row]) -> None:
 
 
 def _print_table(header: Row, rows: list[Row]) -> None:
-    cells = [
-        [" ".join(visible_lines(value or "").split()) for value in row] for row in (header, *rows)
-    ]
-    widths = [max(map(columns, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    for row in cells:
-        padded = (it + " " * (width - columns(it)) for it, width in zip(row, widths, strict=True))
-        click.echo("  ".join(padded).rstrip())
+    click.echo("\n".join(aligned((header, *rows), ruled=True)))
     click.echo(f"({len(rows)} row{'s' * (len(rows) != 1)})")
 
 

@@ -5,10 +5,10 @@ from typing import BinaryIO
 import click
 
 from lantern.cli.connection import Server, connection_options
+from lantern.cli.tables import aligned
 from lantern.extension import require_extension
 from lantern.models import database
 from lantern.models.shelf import DEFAULT
-from lantern.render.controls import visible_lines
 
 _HEADER = ("KIND", "NAME", "TABLE", "SIZE", "INSTALLED", "ABOUT")
 _LISTING = """
@@ -29,10 +29,7 @@ def list_models(server: Server) -> None:
     with server.connect() as connection, connection.cursor() as cursor:
         require_extension(connection)
         cursor.execute(_LISTING)
-        rows = [tuple(map(visible_lines, row)) for row in (_HEADER, *cursor)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        click.echo("\n".join(aligned((_HEADER, *cursor))))
 
 
 @models.command()

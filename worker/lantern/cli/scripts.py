@@ -1,13 +1,10 @@
 """What the commands that run a file of statements share."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any, TextIO
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from lantern import readers
 from lantern.errors import LanternError
@@ -55,21 +52,3 @@ def read_script(head: str, rest: TextIO) -> list[Statement]:
     if not (statements := list(split(text))):
         raise LanternError("the file has no statements", sqlstate="22P02")
     return statements
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, float, float], None]]:
-    """Gives a function of a title, what is done and the whole. Only a terminal is shown the bar."""
-    console = Console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn())
-    with Progress(
-        *(*columns, TimeElapsedColumn()),
-        console=console,
-        transient=True,
-        refresh_per_second=4,
-        disable=not console.is_terminal,
-    ) as progress:
-        task = progress.add_task("", total=None)
-        yield lambda title, done, whole: progress.update(
-            task, description=title, completed=done, total=whole
-        )

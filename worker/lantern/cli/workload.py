@@ -14,6 +14,7 @@ from lantern.cli.files import encoding_option, shown_name, text_of
 from lantern.cli.live import LiveNarrator
 from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, echo_json, report_options
+from lantern.cli.progress import progress_bar
 from lantern.errors import LanternError, as_error
 from lantern.report import Options
 from lantern.statement import explain_options
@@ -101,7 +102,7 @@ class _Workload:
 
     def foresee(self, jobs: list[Job], pool: Pool, analyze: bool) -> Forecast:
         planned = explain_all(pool, [[job] for job in jobs], "VERBOSE", self.timeout)
-        with scripts.progress_bar() as show:
+        with progress_bar() as show:
             for done, job in enumerate(planned, 1):
                 forecast.predict(job, self.narrator.shelf)
                 show("Planning", done, len(jobs))
@@ -115,7 +116,7 @@ class _Workload:
         asked = explain_options(True, self.options.timing)
         start, done, whole = monotonic(), 0.0, sum(expected.weights.values())
         ran = explain_all(pool, expected.batches, asked, self.timeout)
-        with scripts.progress_bar() as show, suppress(KeyboardInterrupt), closing(ran):
+        with progress_bar() as show, suppress(KeyboardInterrupt), closing(ran):
             show(f"Running: 0 of {len(expected.weights):,}", 0, whole)
             for count, job in enumerate(ran, 1):
                 done += expected.weights[job]

@@ -16,6 +16,7 @@ from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import encoding_option, shown_name, text_of
 from lantern.cli.messages import show_warning
+from lantern.cli.progress import progress_bar
 from lantern.cli.training import device_option, plot_option, require_torch, seed_option
 from lantern.errors import LanternError
 from lantern.models import database
@@ -136,7 +137,7 @@ class _Sources:
             self._warn_of(names[statement], statement, error)
 
         click.echo(f"Running {len(names):,} statements, and rolling each back.", err=True)
-        with closing(Pool(self.database, 1)) as pool, scripts.progress_bar() as show:
+        with closing(Pool(self.database, 1)) as pool, progress_bar() as show:
             watch = Stopwatch(pool, self.timeout, on_error, lambda it, *n: show(_PASSES[it], *n))
             runs = list(watch.runs(list(names), self.repeats, self.random))
         if slow := sum(run.timed_out and run.chosen for run in runs):
