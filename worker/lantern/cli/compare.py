@@ -3,7 +3,7 @@
 import click
 
 from lantern import pipeline
-from lantern.cli.files import STDIN, encoding_option, read_file, shown_name
+from lantern.cli.files import STDIN, encoding_option, naming, read_file, shown_name
 from lantern.cli.printing import FORMATS, echo_json, format_option, wants_colour, width_option
 from lantern.compare import Comparison
 from lantern.compare import compare as compare_plans
@@ -56,13 +56,10 @@ def _page(result: Comparison, sides: dict[str, tuple[Plan, str]]) -> str:
 
 
 def _only_plan(path: str, encoding: str | None) -> Plan:
-    try:
+    with naming(path):
         plan, *others = read_file(path, encoding)
         if others:
             hint = "Save the plan to compare in a file of its own."
             raise LanternError(f"there are {len(others) + 1} plans here, not one", hint=hint)
-    except LanternError as error:
-        error.message = f"{shown_name(path)}: {error.message}"
-        raise
     measure(plan)
     return plan

@@ -1,5 +1,8 @@
 """`lantern explain`: a statement's plan from any server, with or without the extension."""
 
+import os
+import re
+
 import click
 
 from lantern import prediction, readers, statement
@@ -34,8 +37,7 @@ def explain(
     """
     if query == STDIN:
         query = read_statement()
-    if not query.strip():
-        raise LanternError("the statement is empty", sqlstate="42601")
+    _refuse_mistakes(query)
     with server.connect() as database, cancellable():
         asked = statement.explain_options(analyze, options.timing)
         sql = as_ordinary_sql(database, query, model, text_column) if is_hybrid(query) else query
@@ -49,3 +51,15 @@ def explain(
             if printer.form == "html":
                 plan.query_text = query  # The page is read far from the command line.
             printer.report(report, query, intro(plan, number, len(plans)))
+
+
+def _refuse_mistakes(query: str) -> None:
+    """The server would call each of these a syntax error, and leave the cause to be guessed."""
+    if not query.strip():
+        raise LanternError("the statement is empty", sqlstate="42601")
+    if re.match(r"\s*explain[\s(]", query, re.IGNORECASE):
+        hint = "Leave EXPLAIN out. To run the statement, add --analyze."
+        raise LanternError("the statement starts with EXPLAIN", sqlstate="42601", hint=hint)
+    if os.path.isfile(query):
+        hint = "Give a query's file on standard input, or a plan's to `lantern narrate`."
+        raise LanternError("this is a file's name, not a statement", sqlstate="42601", hint=hint)

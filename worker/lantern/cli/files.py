@@ -66,5 +66,15 @@ def read_statement() -> str:
         raise LanternError("the statement is not valid UTF-8 or UTF-16", sqlstate="22021") from None
 
 
+@contextmanager
+def naming(path: str) -> Iterator[None]:
+    """An error that leaves the block says which file it is about."""
+    try:
+        yield
+    except LanternError as error:
+        error.message = f"{shown_name(path)}: {error.message}"
+        raise
+
+
 def shown_name(path: str) -> str:
     return "standard input" if path == STDIN else click.format_filename(path)

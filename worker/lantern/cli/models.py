@@ -32,7 +32,7 @@ def list_models(server: Server) -> None:
         click.echo("\n".join(aligned((_HEADER, *cursor))))
 
 
-@models.command()
+@models.command(short_help="Store a model from a file.")
 @click.argument("file", type=click.File("rb"))
 @click.argument("name", default=DEFAULT)
 @connection_options

@@ -51,7 +51,7 @@ def narrate(
                     printer.report(report, source, opening)
                 elif printer.fail_on:
                     printer.check(pipeline.narrate(plan, options))
-        except BrokenPipeError:
+        except (OSError, UnicodeEncodeError):  # Of the output, so the next file would fail too.
             raise
         except Exception as fault:
             complain(as_error(fault))

@@ -9,7 +9,7 @@ import click
 from psycopg2.extensions import connection
 
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.files import text_of
+from lantern.cli.files import naming, text_of
 from lantern.cli.messages import show_warning
 from lantern.cli.scripts import read_script
 from lantern.cli.training import (
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 _LEAST_VERIFIED = 0.9
 
 
-@click.command()
+@click.command(short_help="Train neural wording on a database's own descriptions.")
 @click.option(
     "--config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -106,11 +106,8 @@ def _files(path: Path) -> list[str]:
 
 
 def _script(file: str) -> list[Statement]:
-    try:
-        with text_of(file, None) as stream:
-            return read_script("", stream)
-    except LanternError as error:
-        raise LanternError(f"{file}: {error.message}", hint=error.hint) from error
+    with naming(file), text_of(file, None) as stream:
+        return read_script("", stream)
 
 
 def _scores(opened: connection, plans: Iterable[Plan], store: Store) -> str:

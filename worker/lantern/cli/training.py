@@ -7,6 +7,8 @@ import click
 
 from lantern.errors import LanternError
 
+_TRAINING_PACKAGES = ("torch", "onnx", "matplotlib", "sacrebleu", "sklearn", "transformers")
+
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Seed for all that is random."
 )
@@ -26,7 +28,7 @@ plot_option = click.option(
 
 def require_torch() -> None:
     """Call this before importing lantern_training."""
-    if missing := [name for name in ("torch", "onnx", "matplotlib") if not find_spec(name)]:
+    if missing := [name for name in _TRAINING_PACKAGES if not find_spec(name)]:
         raise LanternError(
             f"training needs {missing[0]}, which is not installed",
             hint="In Lantern's checkout, run `make trainer` and then use .venv/bin/lantern.",

@@ -10,7 +10,7 @@ from psycopg2.extensions import connection
 
 from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.files import encoding_option, shown_name, text_of
+from lantern.cli.files import encoding_option, naming, shown_name, text_of
 from lantern.cli.live import LiveNarrator
 from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, echo_json, report_options
@@ -29,7 +29,7 @@ from lantern.workload.session import with_settings
 INTERRUPTED = 130
 
 
-@click.command()
+@click.command(short_help="Tell a file of statements, and rank what is wrong.")
 @click.argument("file")
 @click.option(
     "-j",
@@ -72,7 +72,7 @@ def workload(
 
 
 def _read(file: str, encoding: str | None) -> list[Statement]:
-    with text_of(file, encoding) as stream:
+    with naming(file), text_of(file, encoding) as stream:
         if scripts.is_log(head := stream.read(scripts.HEAD)):
             hint = "`lantern narrate` tells the plans in a log."
             raise LanternError("this is a server log, not a file of statements", hint=hint)

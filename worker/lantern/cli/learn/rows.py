@@ -9,7 +9,7 @@ from lantern.cli.connection import Server, connection_options
 from lantern.models import database
 
 
-@click.command()
+@click.command(short_help="Learn a table, for a second opinion on row counts.")
 @click.argument("table")
 @click.option(
     "-c",

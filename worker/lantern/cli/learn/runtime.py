@@ -14,7 +14,7 @@ from psycopg2.extensions import connection
 from lantern import readers
 from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.files import encoding_option, shown_name, text_of
+from lantern.cli.files import encoding_option, naming, shown_name, text_of
 from lantern.cli.messages import show_warning
 from lantern.cli.progress import progress_bar
 from lantern.cli.training import device_option, plot_option, require_torch, seed_option
@@ -37,7 +37,7 @@ _PASSES = {
 }
 
 
-@click.command()
+@click.command(short_help="Learn how long statements take.")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @scripts.timeout_option("30s")
 @click.option(
@@ -111,11 +111,8 @@ class _Sources:
         """Every file is read before anything is run, so that a bad one costs no time."""
         names: dict[Statement, str] = {}
         for file in files:
-            try:
+            with naming(file):
                 yield from self._read(file, names)
-            except LanternError as error:
-                error.message = f"{shown_name(file)}: {error.message}"
-                raise
         if names:
             yield from self._time(names)
         if self.warnings > _MOST_WARNINGS:

@@ -24,7 +24,9 @@ EPOCHS = 12
 LEARNING_RATE = 2e-4
 
 
-@click.command(context_settings={"show_default": True})
+@click.command(
+    short_help="Learn to extract attributes from texts.", context_settings={"show_default": True}
+)
 @click.argument("model")
 @click.option(
     "--examples", "source", metavar="TABLE", required=True, help="Texts and their labels."
