@@ -7,14 +7,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from lantern.phrasebook import load_phrases
-from lantern.plan.operators import operator_of
+from lantern.plan.operators import SUBPLANS, operator_of
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node, Plan
 from lantern.poem.store import Store
 
 PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
 
-_SUBPLANS = ("InitPlan", "SubPlan")
 _PARTS_OF_SCANS = ("Bitmap Index Scan", "BitmapAnd", "BitmapOr")
 # These only follow from the scans and joins, whose changes are told.
 _IMPLIED = (*_PARTS_OF_SCANS, "Hash", "Append", "Result", "Subquery Scan", "Compute Scalar")
@@ -123,7 +122,7 @@ def searches(scan: Node) -> list[Node]:
 
 
 def inputs(node: Node) -> list[Node]:
-    return [child for child in node.plans if child.parent_relationship not in _SUBPLANS]
+    return [child for child in node.plans if child.parent_relationship not in SUBPLANS]
 
 
 def indefinite(name: str) -> str:

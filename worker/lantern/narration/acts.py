@@ -4,11 +4,10 @@ import re
 from typing import Final
 
 from lantern.narration.wording import Wording
-from lantern.plan.operators import JOINS, operator_of
+from lantern.plan.operators import APPENDS, JOINS, operator_of
 from lantern.plan.partitions import fold_alike
 from lantern.plan.tree import Node
 
-APPENDS: Final = ("Append", "Merge Append")
 # These have inputs to lay out in a special way, so they cannot be folded into their consumer.
 _STRUCTURAL: Final = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
 # These give the rows that they were given, so that the input's name still fits afterwards.

@@ -7,6 +7,7 @@ from lantern.narration.names import Names
 from lantern.narration.subqueries import Subqueries
 from lantern.phrasebook import Phrasebook
 from lantern.plan.expression import (
+    KEYWORD_OPERATORS,
     Call,
     Cast,
     Column,
@@ -36,7 +37,6 @@ _IMPLICIT_CASTS: Final = frozenset(
     {"text", "bpchar", "character varying", "name", "text[]", "numeric", "double precision"}
 )
 _NUMBER: Final = re.compile(r"'-?\d+(?:\.\d+)?'")
-_SPELLINGS: Final = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 
 # How tightly things bind. Operators that are not listed always get parentheses inside another.
 _LOOSE, _JUNCTION, _COMPARISON, _OTHER, _SUM, _PRODUCT, _TIGHT = range(7)
@@ -182,7 +182,7 @@ class Quoter:
         dividend = operation.left
         if operation.operator == "/" and isinstance(dividend, Cast):
             left = self._cast(dividend)  # Without it, this would read as integer division.
-        operator = _SPELLINGS.get(operation.operator, operation.operator)
+        operator = KEYWORD_OPERATORS.get(operation.operator, operation.operator)
         if operation.quantifier:
             return (
                 f"{left} {operator} {operation.quantifier} ({self.sql(operation.right)})",

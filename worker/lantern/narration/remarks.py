@@ -2,10 +2,10 @@
 
 from typing import Final
 
-from lantern.narration.acts import APPENDS
 from lantern.narration.operators.grouping import computed, values
 from lantern.narration.sentence import Sentence
 from lantern.narration.telling import Telling
+from lantern.plan.operators import APPENDS
 from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node
 from lantern.quantities import in_words, share

@@ -10,7 +10,7 @@ LIMIT: Final = "limit"  # Enough rows were found.
 MATCH: Final = "match"  # One match, or the lack of any, settled the question.
 MERGE: Final = "merge"  # The other side of a merge join ran out.
 
-_READ_EVERYTHING: Final = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
+READ_EVERYTHING: Final = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
 _KEEP_OUTER: Final = ("Left", "Full", "Anti")
 _KEEP_INNER: Final = ("Right", "Full", "Right Anti")
 
@@ -48,7 +48,7 @@ def _mark_inputs(node: Node) -> None:
         _mark_showplan_inputs(node, node.showplan)
         return
     kind, reason = node.node_type, node.stops_early
-    if kind in _READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
+    if kind in READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
         return
     if node.run_condition or (kind == "Limit" and _may_be_reached(node)):
         reason = LIMIT

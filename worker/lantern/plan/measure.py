@@ -1,14 +1,10 @@
 """Links a plan's nodes and works out what EXPLAIN leaves to the reader: totals and processes."""
 
-from typing import Final
-
 from lantern.plan.early_stop import mark_early_stops
-from lantern.plan.operators import JOINS
+from lantern.plan.operators import JOINS, SUBPLANS
 from lantern.plan.timing import share_out_time
 from lantern.plan.tree import Node, Plan
 from lantern.plan.users import find_users
-
-_SUBPLANS: Final = ("InitPlan", "SubPlan")
 
 
 def measure(plan: Plan) -> None:
@@ -34,9 +30,9 @@ def _link(node: Node) -> None:
     node.inputs = children = tuple(node.plans)
     for child in children:
         child.parent = node
-        if child.parent_relationship in _SUBPLANS and not node.subplans:
-            node.subplans = tuple(c for c in children if c.parent_relationship in _SUBPLANS)
-            node.inputs = tuple(c for c in children if c.parent_relationship not in _SUBPLANS)
+        if child.parent_relationship in SUBPLANS and not node.subplans:
+            node.subplans = tuple(c for c in children if c.parent_relationship in SUBPLANS)
+            node.inputs = tuple(c for c in children if c.parent_relationship not in SUBPLANS)
 
 
 def _count(node: Node, loops: float) -> None:

@@ -1,4 +1,4 @@
-"""Which operator of the POEM store a node is."""
+"""Families of nodes, and which operator of the POEM store a node is."""
 
 from functools import lru_cache
 from typing import Final
@@ -6,6 +6,8 @@ from typing import Final
 from lantern.plan.tree import Node
 
 JOINS: Final = frozenset({"Nested Loop", "Hash Join", "Merge Join"})
+APPENDS: Final = ("Append", "Merge Append")
+SUBPLANS: Final = ("InitPlan", "SubPlan")  # As a child's relationship to its parent.
 _LONGEST_NAME: Final = 40
 _AGGREGATES: Final = {
     "Sorted": "groupaggregate",

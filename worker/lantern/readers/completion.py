@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from lantern.errors import LanternError
+from lantern.plan.operators import SUBPLANS
 from lantern.plan.tree import Node, Plan
 from lantern.readers import limits
 
@@ -16,7 +17,6 @@ _FEWEST_INPUTS: Final = {
     **dict.fromkeys(("Nested Loop", "Hash Join", "Merge Join", "Recursive Union"), 2),
     **dict.fromkeys(("BitmapAnd", "BitmapOr"), 2),
 }
-_SUBPLANS: Final = ("InitPlan", "SubPlan")
 _REFERENCE: Final = re.compile(r"""'[^']*'|"[^"]*"|(SubPlan \d+)""")
 _LARGEST: Final = 1e120  # The planner stops at 1e100 rows; products of these must stay finite.
 
@@ -57,7 +57,7 @@ def _complete_node(node: Node, timed: bool) -> bool:
     for child in node.plans:
         if child.parent_relationship is None:
             child.parent_relationship = _relationship(node, child, inputs)
-        inputs += child.parent_relationship not in _SUBPLANS
+        inputs += child.parent_relationship not in SUBPLANS
     if node.node_type == "Aggregate":
         node.partial_mode = node.partial_mode or "Simple"
     return inputs >= _FEWEST_INPUTS.get(node.node_type, 0)

@@ -12,6 +12,7 @@ from lantern.models.rows.record import ColumnType, number
 from lantern.models.rows.spans import Span, Spans, complement, intersection, union
 from lantern.models.rows.trust import require_same_order
 from lantern.plan.expression import (
+    KEYWORD_OPERATORS,
     MIRRORED,
     Cast,
     Column,
@@ -23,7 +24,6 @@ from lantern.plan.expression import (
     Tested,
 )
 
-_KEYWORDS = {"~~": "LIKE", "~~*": "ILIKE", "!~~": "NOT LIKE", "!~~*": "NOT ILIKE"}
 # The values that pass, given where the constant's own rows start and end, and where all end.
 _PASSING: Mapping[str, Callable[[float, float, float], Spans]] = {
     "=": lambda start, end, last: [(start, end)],
@@ -87,7 +87,9 @@ class ColumnTests:
             case Operation(_, operator) if operator in MIRRORED:
                 return self._comparison(test)
             case Operation(_, operator):
-                raise Unsupported(f"It uses the operator {_KEYWORDS.get(operator, operator)}.")
+                raise Unsupported(
+                    f"It uses the operator {KEYWORD_OPERATORS.get(operator, operator)}."
+                )
         self._require_column(test)
         return self._comparison(Operation(test, "=", Literal("true")))
 

@@ -12,6 +12,7 @@ from lantern.models.rows.store import RowModels
 from lantern.plan.expression import Column, Expression, conjuncts
 from lantern.plan.expression_parser import parse
 from lantern.plan.identifiers import quoted
+from lantern.plan.operators import APPENDS
 from lantern.plan.tree import Node, Plan
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ FAR_APART = 10  # Times. The model's own error is seldom over 3.
 _FEWEST_ROWS = 100  # The larger count must be at least this,
 _FEWEST_SAMPLED = 30  # and stand for at least this many rows of the model's sample.
 _SCANS = ("Seq Scan", "Index Scan", "Index Only Scan", "Bitmap Heap Scan")
-_APPENDS = ("Append", "Merge Append")
 
 Table = tuple[str, str]
 
@@ -60,7 +60,7 @@ def counted_node(scans: list[Node]) -> Node:
 def _reads(plan: Plan) -> Iterator[tuple[Table, list[Node]]]:
     """Each reading of a table through a condition, as the scans that do it."""
     for node in plan.nodes:
-        if node.node_type in _APPENDS:
+        if node.node_type in APPENDS:
             tables = {_partitioned(scan) for scan in node.inputs}
             distinct = len({scan.relation_name for scan in node.inputs}) == len(node.inputs)
             if len(tables) == 1 and distinct and (table := tables.pop()):
@@ -82,9 +82,9 @@ def _partitioned(scan: Node) -> Table | None:
 
 
 def _is_appended(node: Node) -> bool:
-    while node.parent is not None and node.node_type not in _APPENDS:
+    while node.parent is not None and node.node_type not in APPENDS:
         node = node.parent
-    return node.node_type in _APPENDS
+    return node.node_type in APPENDS
 
 
 def _opinion(table: Table, scans: list[Node], estimator: "Estimator") -> Opinion | None:

@@ -6,12 +6,12 @@ input unfinished. No measurement is read here, so a plan looks the same with and
 
 from msgspec import Struct
 
+from lantern.plan.early_stop import READ_EVERYTHING
+from lantern.plan.operators import SUBPLANS
 from lantern.plan.tree import Node
 
 _FILLED_ONCE = frozenset({"Materialize", "Hash"})
-_READ_EVERYTHING = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
 _PENALTY = 1e10
-_SUBPLANS = ("InitPlan", "SubPlan")
 
 
 class Work(Struct, gc=False):
@@ -62,7 +62,7 @@ def _work(node: Node, runs: float, part: float) -> Work:
 
 def _below(parent: Work) -> list[Work]:
     node = parent.node
-    inputs = [child for child in node.plans if child.parent_relationship not in _SUBPLANS]
+    inputs = [child for child in node.plans if child.parent_relationship not in SUBPLANS]
     below = [_work(child, parent.runs, _part(child, parent)) for child in inputs]
     if node.node_type == "Nested Loop" and len(below) == 2:
         below[1] = _inner_side(inputs[1], parent, below[0])
@@ -75,7 +75,7 @@ def _below(parent: Work) -> list[Work]:
 
 def _part(child: Node, parent: Work) -> float:
     node = parent.node
-    if node.node_type in _READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
+    if node.node_type in READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
         return 1.0
     startup, total = child.startup_cost or 0.0, child.total_cost or 0.0
     if node.node_type == "Limit" and total > startup:
