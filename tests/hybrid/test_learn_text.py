@@ -132,7 +132,7 @@ def test_a_public_model_replaces_its_namesake_and_outlives_its_examples(shared, 
         ("--examples incidents --text service", "no column of incidents has values"),
         (f"{USUAL} --pretrain mails body", "no column of mails has values"),
         (f"{USUAL} --encoder ./nowhere", 'there is no folder "./nowhere"'),
-        (f"{USUAL} --encoder /", "could not load encoder"),
+        (f"{USUAL} --encoder /", "could not load the pretrained model"),
     ],
 )
 def test_a_mistake_is_named_and_keeps_the_old_model(shared, learn, arguments, words):

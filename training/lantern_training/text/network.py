@@ -1,18 +1,17 @@
 """The encoder, with a head that tags each token of the text for each masked cell."""
 
 import inspect
-from pathlib import Path
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
-from transformers.utils import logging
+from transformers import PreTrainedModel
 
 from lantern.errors import LanternError
 from lantern.models.text.pairing import ECHO, PADDING, ROW
 from lantern.models.text.record import Marks
 from lantern.models.text.spans import OUTSIDE
+from lantern_training.pretrained import load_pretrained
 
 _HEAD_WIDTH = 128
 _MOST_POSITIONS = 512
@@ -62,19 +61,7 @@ class Tagger(nn.Module):
 
 
 def load(source: str) -> tuple[Tagger, Tokenizer, Marks]:
-    """No code of the encoder's publisher is run."""
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-    if source.startswith((".", "/")) and not Path(source).is_dir():
-        raise LanternError(f'there is no folder "{source}"', hint=_HINT)
-    try:
-        words = AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        encoder = AutoModel.from_pretrained(
-            source, trust_remote_code=False, attn_implementation="eager", dtype=torch.float32
-        )
-    except (OSError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        raise LanternError(f'could not load encoder "{source}"', detail=cause, hint=_HINT) from None
+    words, encoder = load_pretrained(source, "AutoModel", hint=_HINT, attn_implementation="eager")
     marks = words.cls_token_id, words.sep_token_id, words.mask_token_id, words.pad_token_id
     if None in marks or not words.is_fast or encoder.config.is_encoder_decoder:
         raise LanternError(f'"{source}" is not an encoder with a mask token', hint=_HINT)
