@@ -125,6 +125,7 @@ def test_a_custom_scan_takes_its_providers_wording(pool):
 @pytest.mark.parametrize("form", ["text", "html"])
 @pytest.mark.parametrize("command", ["explain", "workload"])
 def test_commands_that_connect_use_the_edits(pool, command, form):
-    pool("UPDATE pg SET desc = 'leaf through' WHERE name = 'seqscan'")
-    told = lantern(command, "-", "--format", form, "-d", pool.db.dsn, stdin="TABLE pets")
+    pool("UPDATE pg SET desc = 'leaf through', defn = 'See lecture 6.' WHERE name = 'seqscan'")
+    told = lantern(command, "-", "--definitions", "-f", form, "-d", pool.db.dsn, stdin="TABLE pets")
     assert "Leaf through" in told.stdout
+    assert "See lecture 6." in told.stdout

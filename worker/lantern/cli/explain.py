@@ -46,6 +46,7 @@ def explain(
             raise LanternError("the statement has no plan", sqlstate="42809")
         plans = readers.read(explained)
         narrator = LiveNarrator(database, options)
+        printer.store = narrator.store
         for number, plan in enumerate(plans, 1):
             report = narrator.narrate(plan, prediction.predict(plan, narrator.shelf))
             if printer.form == "html":

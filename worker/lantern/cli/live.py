@@ -22,7 +22,7 @@ class LiveNarrator:
     def __init__(self, database: connection, options: Options) -> None:
         self.shelf = _shelf(database)
         self._options = options
-        self._store = _store(database)
+        self.store = _store(database)
         self._catalog = RemoteCatalog(database, lambda error: _warn("catalog for advice", error))
         self._row_models = remote_row_models(database, self.shelf)
         self._listener = Listener(self.shelf)
@@ -32,7 +32,7 @@ class LiveNarrator:
         report = pipeline.narrate(
             plan,
             self._options,
-            self._store,
+            self.store,
             catalog=self._catalog,
             row_models=self._row_models,
             listener=self._listener,

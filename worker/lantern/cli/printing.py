@@ -13,6 +13,7 @@ import click
 from lantern.cli.messages import show_error
 from lantern.errors import LanternError
 from lantern.findings.codes import CODES
+from lantern.poem.store import BUILTIN
 from lantern.render import json, text
 from lantern.render.intro import Intro, about
 from lantern.report import Options, Report
@@ -90,6 +91,7 @@ class Printer:
         self.width = width
         self.fail_on = set(fail_on)
         self.status = 0
+        self.store = BUILTIN  # The page takes its definitions from it.
         self._has_printed = False
         self._for_page: list[tuple[Report, Intro]] = []
 
@@ -113,7 +115,7 @@ class Printer:
         if self._for_page:
             from lantern.render import html
 
-            click.echo(html.page(self._for_page, options))
+            click.echo(html.page(self._for_page, options, self.store))
 
     def check(self, report: Report) -> None:
         if any(not self.fail_on.isdisjoint(("any", it.code)) for it in report.findings):

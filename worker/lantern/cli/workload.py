@@ -63,7 +63,9 @@ def workload(
     """
     statements = _read(file, encoding)
     with server.connect() as database:
-        told = _Workload(file, database, LiveNarrator(database, options), options, printer, timeout)
+        narrator = LiveNarrator(database, options)
+        printer.store = narrator.store
+        told = _Workload(file, database, narrator, options, printer, timeout)
         jobs = told.jobs_of(statements)
         with closing(Pool(database, max(1, min(size, len(jobs))))) as pool:
             expected = told.foresee(jobs, pool, analyze)
