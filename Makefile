@@ -3,8 +3,7 @@
 
 # The system's Python comes first, because the server's user has to be able to run it.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
-export PG PG_CONFIG
-export COMPILE ?= no
+export PG PG_CONFIG COMPILE
 
 BIN := .venv/bin
 # The extra that holds the CUDA libraries, where there is a card to use them.
@@ -27,7 +26,7 @@ install: packages
 down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
-test: up trainer browser
+test: trainer browser
 	@sh scripts/packages.sh git
 	$(BIN)/pytest $(ARGS)
 

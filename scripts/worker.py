@@ -54,8 +54,9 @@ def private_worker(compiling: bool) -> Path:
         try:
             compile_package(build, CHECKOUT / ".venv/bin/python")
         except subprocess.CalledProcessError as error:
-            raise SetupError(f"mypyc failed:\n{error.stdout}{error.stderr}") from error
-        stamp.save()
+            say(f"{error.stdout}{error.stderr}mypyc failed, so the worker will run from source")
+        else:
+            stamp.save()
     return plain if stamp.stale else compiled_worker(build, plain)
 
 

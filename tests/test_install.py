@@ -47,6 +47,7 @@ def test_install_use_and_uninstall_without_a_restart(make, postgres, new_cluster
     session = cluster.connect()
     assert "Read all of pg_am" in session.narrate("TABLE pg_am")
     assert session.value("SHOW lantern.python").startswith(str(postgres.libraries))
+    assert list(postgres.libraries.glob("lantern-worker/lib/*/*/lantern/narration/steps.*.so"))
     assert "No problems" in run(open_folder / "lantern", "doctor", "-d", cluster.dsn())
     worker = worker_pid(session)
 
