@@ -8,6 +8,7 @@
 #include "nodes/makefuncs.h"
 #include "parser/parse_node.h"
 #include "utils/builtins.h"
+#include "utils/varlena.h"
 
 #include "lantern.h"
 
@@ -116,6 +117,22 @@ require_text_or_json(DefElem *format, ParseState *pstate)
 				 parser_errposition(pstate, format->location)));
 }
 
+/* PostgreSQL would refuse it too, but could not say what was meant. */
+static void
+refuse_misspelling(DefElem *option, ParseState *pstate)
+{
+	static const char *const ours[] = {"NARRATE", "DEFINITIONS", "ADVICE", "ALTERNATIVES"};
+	char	   *name = spelling(option);
+
+	for (int i = 0; i < lengthof(ours); i++)
+		if (varstr_levenshtein(name, strlen(name), ours[i], strlen(ours[i]), 1, 1, 1, true) == 1)
+			ereport(ERROR,
+					(errcode(ERRCODE_SYNTAX_ERROR),
+					 errmsg("unrecognized EXPLAIN option \"%s\"", option->defname),
+					 errhint("Perhaps you meant %s.", ours[i]),
+					 parser_errposition(pstate, option->location)));
+}
+
 /* Returns false if this EXPLAIN is none of Lantern's business. */
 bool
 read_options(ExplainStmt *stmt, const char *query_string, NarrateOptions *options)
@@ -141,7 +158,10 @@ read_options(ExplainStmt *stmt, const char *query_string, NarrateOptions *option
 		else if (value)
 			*value = read_switch(dependent = option, &pstate, "on or off");
 		else
+		{
+			refuse_misspelling(option, &pstate);
 			options->passed_on = lappend(options->passed_on, option);
+		}
 
 		if (named(option, "format"))
 			format = option;

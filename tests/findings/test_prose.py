@@ -61,7 +61,7 @@ def test_a_scan_that_no_index_would_help_is_not_called_fine(session):
 @pytest.mark.parametrize(
     ("options", "ending"),
     [
-        (Options(), "Nothing spilled to disk, and the steps after it took only 0.6 ms."),
+        (Options(), "Nothing spilled to disk, and the steps after it took 0.6 ms in all."),
         (Options(timing=False), "Nothing spilled to disk."),
     ],
 )

@@ -34,6 +34,8 @@ def without_ours(value):
         ("ALTERNATIVES", "ALTERNATIVES requires NARRATE", "NARRATE"),
         ("NARRATE, FORMAT YAML", 'format "yaml"', "FORMAT JSON"),
         ("FORMAT XML, NARRATE", 'format "xml"', "FORMAT JSON"),
+        ("NARATE", 'unrecognized EXPLAIN option "narate"', "meant NARRATE"),
+        ("NARRATE, ALTERNATIVE", 'option "alternative"', "meant ALTERNATIVES"),
         ("NARRATE, NONSENSE", 'unrecognized EXPLAIN option "nonsense"', ""),
     ],
 )

@@ -116,7 +116,7 @@ def test_a_merge_into_partitions_for_which_postgresql_prints_broken_json(db):
     assert "2 rows" in narration
 
     pruned = "MERGE INTO parted USING generate_series(1, 2) g ON id = 7 WHEN MATCHED THEN DELETE"
-    assert "0 rows deleted" in db.narrate(pruned, "ANALYZE")
+    assert "no rows changed" in db.narrate(pruned, "ANALYZE")
 
 
 def test_past_the_node_limit_the_plan_is_still_given(db):

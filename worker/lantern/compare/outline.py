@@ -126,6 +126,8 @@ def inputs(node: Node) -> list[Node]:
 
 
 def indefinite(name: str) -> str:
+    if name in ("memoize", "materialize"):  # Verbs, which take no article by themselves.
+        name = PHRASES.say("method.step", name=name)
     is_vowel = name.startswith(("a", "e", "i", "o", "up", "RID"))
     return PHRASES.say("method.an" if is_vowel else "method.a", name=name)
 

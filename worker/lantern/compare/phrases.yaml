@@ -20,6 +20,7 @@ table:
 method:
   a: a $name$
   an: an $name$
+  step: $name$ step
   parallel: parallel $name$
   backward: backward $name$
   kind: $name$ ($kind$)

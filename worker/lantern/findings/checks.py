@@ -18,8 +18,9 @@ from lantern.findings.index_filter import index_filter
 from lantern.findings.key_order import key_order
 from lantern.findings.learned import learned_correlations
 from lantern.findings.pruning import no_partition_pruning
-from lantern.findings.shapes import APPENDS, GATHERS
+from lantern.findings.shapes import GATHERS
 from lantern.findings.triggers import slow_triggers
+from lantern.plan.operators import APPENDS
 from lantern.plan.tree import Node
 
 NodeCheck = Callable[[Node, Case], Verdict]

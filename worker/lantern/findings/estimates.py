@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from lantern.findings.case import Case, Suspect, Verdict
-from lantern.findings.shapes import APPENDS, folded_inputs, main_scan, source_of
+from lantern.findings.shapes import folded_inputs, main_scan, source_of
 from lantern.findings.sides import comparison
 from lantern.findings.stakes import error_of, examined, rows_of
 from lantern.findings.statistics import diagnose
+from lantern.plan.operators import APPENDS
 from lantern.plan.tree import Node
 
 WRONG = 10  # The factor by which an estimate must be off.

@@ -2,9 +2,10 @@
 
 from lantern.findings.case import Case, Doubt, Suspect, Verdict
 from lantern.findings.indexes import Design, Indexer
-from lantern.findings.shapes import APPENDS, GATHERS, Ordering, folded_inputs, main_scan, ordering
+from lantern.findings.shapes import GATHERS, Ordering, folded_inputs, main_scan, ordering
 from lantern.findings.stakes import examined, rows_of, runs
 from lantern.findings.terms import EQUAL, Scope, condition_of
+from lantern.plan.operators import APPENDS
 from lantern.plan.tree import Node
 
 _MANY_SKIPPED = 10_000

@@ -23,7 +23,7 @@ note:
   too_few: "Note: the planner expected $expected$ from step $step$, and got $factor$ times as many."
   none_came: "Note: the planner expected $expected$ from step $step$, and got none."
   no_spill: Nothing spilled to disk.
-  little_after: Nothing spilled to disk, and the steps after it took only $time$.
+  little_after: Nothing spilled to disk, and the steps after it took $time$ in all.
 
 keep:
   some: to keep $count$

@@ -10,9 +10,9 @@ from lantern.findings.spelling import index_key
 from lantern.findings.terms import Scope
 from lantern.plan.expression import Phrase
 from lantern.plan.expression_parser import parse
+from lantern.plan.operators import APPENDS
 from lantern.plan.tree import Node
 
-APPENDS = ("Append", "Merge Append")
 GATHERS = ("Gather", "Gather Merge")
 _PASS_ROWS_ON = frozenset({"Hash", "Materialize", "Sort", "Result", *GATHERS})
 _SORT_KEY = re.compile(r"(.*?)( DESC)?(?: NULLS (FIRST|LAST))?", re.DOTALL)

@@ -1,8 +1,9 @@
 """How a condition relates the two sides of a join."""
 
-from lantern.findings.terms import columns_in, unquoted
+from lantern.findings.terms import columns_in
 from lantern.plan.expression import Call, Cast, Expression, Junction, Operation, Prefixed, conjuncts
 from lantern.plan.expression_parser import parse
+from lantern.plan.identifiers import unquoted
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node
 

@@ -15,6 +15,7 @@ from lantern.plan.expression import (
     Phrase,
     Symbol,
 )
+from lantern.plan.identifiers import quoted
 from lantern.plan.tree import Node
 
 _PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
@@ -48,7 +49,7 @@ def table_sql(scan: Node) -> str:
 def _identifier(name: str) -> str:
     if _PLAIN_NAME.fullmatch(name) and name not in _RESERVED:
         return name
-    return '"' + name.replace('"', '""') + '"'
+    return quoted(name)
 
 
 def spell(expression: Expression) -> str:

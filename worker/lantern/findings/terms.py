@@ -22,6 +22,7 @@ from lantern.plan.expression import (
     conjuncts,
 )
 from lantern.plan.expression_parser import parse
+from lantern.plan.identifiers import unquoted
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node
 
@@ -192,10 +193,6 @@ def columns_in(expression: Expression) -> Iterator[Column]:
 def _listed(arms: list[Term], source: Expression) -> Term:
     values = Call("ARRAY", [arm.value for arm in arms if arm.value], "[]")
     return Term(LIST, arms[0].column, arms[0].key, values, source)
-
-
-def unquoted(name: str) -> str:
-    return name[1:-1].replace('""', '"') if name.startswith('"') else name
 
 
 def function_name(call: Call) -> str:

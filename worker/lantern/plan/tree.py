@@ -113,7 +113,6 @@ class Node(Record):
     conflict_resolution: str | None = None
     conflict_arbiter_indexes: tuple[str, ...] = ()
     conflict_filter: str | None = None
-    rows_removed_by_conflict_filter: float = 0
     tuples_inserted: float | None = None
     tuples_updated: float | None = None
     tuples_deleted: float | None = None
@@ -127,7 +126,6 @@ class Node(Record):
     sort_space_used: int = 0
     sort_space_type: str | None = None
     hash_batches: int | None = None
-    original_hash_batches: int | None = None
     hashagg_batches: int | None = field(name="HashAgg Batches", default=None)
     cache_hits: int | None = None
     cache_misses: int | None = None
@@ -140,7 +138,6 @@ class Node(Record):
     shared_read_blocks: int = 0
     local_hit_blocks: int = 0
     local_read_blocks: int = 0
-    temp_read_blocks: int = 0
     temp_written_blocks: int = 0
     io_read_time: float = field(name="I/O Read Time", default=0)  # Before version 17.
     shared_io_read_time: float = field(name="Shared I/O Read Time", default=0)

@@ -71,9 +71,8 @@ def _changes(node: Node, s: Sentence) -> str:
         counts = {_DONE[node.operation or ""]: written}
     known = {done: count for done, count in counts.items() if count is not None}
     shown = {done: count for done, count in known.items() if count}
-    if not shown and known:  # The zero should be of something that the statement could have done.
-        actions = node.facts.actions if node.facts else ()
-        shown = {_DONE[actions[0].title()] if actions else next(iter(known)): 0}
+    if known and not shown:
+        return s.phrases["write.none"]
     told: list[str] = []
     for done, count in shown.items():
         rows = digits(count) if told else s.phrases.count("count.row", count)

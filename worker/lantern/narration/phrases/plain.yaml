@@ -250,6 +250,7 @@ write:
   conflict_filter: ", provided that $cond$"
   actions: ", which can $actions$"
   returning: ", and return values from the changed rows"
+  none: no rows changed
   inserted: $rows$ inserted
   updated: $rows$ updated
   deleted: $rows$ deleted
