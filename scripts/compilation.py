@@ -12,13 +12,15 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1] / "worker/lantern"
 
-# mypyc cannot compile a module that defines msgspec Structs, or a package's own __init__.
+# mypyc cannot compile a module that defines msgspec Structs, or a package's own __init__. A
+# subclass of a compiled class must be compiled too.
 COMPILED = (
     "narration/*.py",
     "narration/neural/listener.py",
     "narration/neural/model.py",
     "narration/neural/phrases.py",
     "narration/operators/*.py",
+    "narration/sqlserver/*.py",
     "plan/*.py",
     "phrasebook.py",
     "quantities.py",

@@ -1,6 +1,7 @@
 """Fixtures that give tests a real server. PG or PG_CONFIG picks its version, as for make."""
 
 import os
+import signal
 from contextlib import ExitStack, closing
 from itertools import count
 from pathlib import Path
@@ -13,6 +14,9 @@ from scripts.state import state_folder
 from scripts.versions import chosen
 from support.clusters import ScratchCluster
 from support.database import Database, unique
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -114,9 +114,9 @@ def threads(pid):
 
 def test_work_stops_once_its_backend_has_given_up(own, run_worker):
     run_worker("""
-        from lantern.narration import narrator
-        tell = narrator.tell
-        narrator.tell = lambda *arguments: time.sleep(0.1) or tell(*arguments)""")
+        from lantern.narration import steps
+        check = steps.stop_if_abandoned
+        steps.stop_if_abandoned = lambda: time.sleep(0.1) or check()""")
     try:
         worker = worker_pid(own)
         impatient = own.connect()

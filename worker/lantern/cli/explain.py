@@ -48,9 +48,10 @@ def explain(
         narrator = LiveNarrator(database, options)
         printer.store = narrator.store
         for number, plan in enumerate(plans, 1):
+            plan.query_text = query.strip()
             report = narrator.narrate(plan, prediction.predict(plan, narrator.shelf))
-            if printer.form == "html":
-                plan.query_text = query  # The page is read far from the command line.
+            if printer.form != "html":  # Only the page is read far from the command line.
+                plan.query_text = None
             printer.report(report, query, intro(plan, number, len(plans)))
 
 
