@@ -25,6 +25,7 @@ COMPILED = (
     "phrasebook.py",
     "quantities.py",
     "readers/completion.py",
+    "render/json.py",
     "render/text.py",
     "render/wrapping.py",
 )

@@ -1,16 +1,17 @@
 """A report as JSON: alone, or added to EXPLAIN's own document."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from typing import Final
 
 import msgspec
 
+from lantern.plan.tree import Node
 from lantern.report import Finding, Report, Step
 
-# A newline cannot occur inside a JSON string, so these match EXPLAIN's structure and never a value.
-_NODE_TYPE = re.compile(r'(\n +)"Node Type": "[^"]*",')
-_PLAN = re.compile(r'\n    "Plan": \{.*?(?=\n  \})', re.DOTALL)
+# Inside a JSON string, newlines and quotes are escaped, so these never match part of a value.
+_PLAN_START: Final = '\n    "Plan": {'
+_PLAN_END: Final = "\n  }"
+_NODE_TYPE: Final = '"Node Type": "'
 
 
 def document(report: Report) -> dict[str, object]:
@@ -36,26 +37,40 @@ def annotate(explained: str, reports: Sequence[Report], overview: bool = False) 
 
     `overview` repeats the summary and findings on the top node, since pgAdmin shows only nodes.
     """
-    remaining = iter(reports)
-    return _PLAN.sub(lambda plan: _annotate_plan(plan[0], next(remaining), overview), explained)
+    pieces = []
+    copied = 0
+    for report in reports:
+        start = explained.index(_PLAN_START, copied)
+        end = explained.index(_PLAN_END, start)
+        pieces += [explained[copied:start], _annotate_plan(explained[start:end], report, overview)]
+        copied = end
+    return "".join([*pieces, explained[copied:]])
 
 
 def _annotate_plan(text: str, report: Report, overview: bool) -> str:
     narrations = _narrations(report)
     if overview:
-        keys = "".join(f',\n      "{key}": {_string(value)}' for key, value in _overview(report))
-        narrations = chain([next(narrations) + keys], narrations)
-    text = _NODE_TYPE.sub(lambda key: f'{key[0]}{key[1]}"Narration": {next(narrations)},', text)
+        keys = [f',\n      "{key}": {_string(value)}' for key, value in _overview(report)]
+        narrations[0] += "".join(keys)
+    before, *nodes = text.split(_NODE_TYPE)
+    pieces = [before]
+    for index, node in enumerate(nodes):
+        end = node.index("\n")
+        margin = before[before.rindex("\n") :]
+        pieces += [_NODE_TYPE, node[:end], margin, '"Narration": ', narrations[index], ","]
+        pieces.append(node[end:])
+        before = node
     ours = msgspec.json.format(msgspec.json.encode(document(report))).decode()
-    return text + f',\n"Lantern": {ours}'.replace("\n", "\n    ")
+    return "".join(pieces) + f',\n"Lantern": {ours}'.replace("\n", "\n    ")
 
 
-def _narrations(report: Report) -> Iterator[str]:
-    told: dict[int, str] = {}
+def _narrations(report: Report) -> list[str]:
+    told: dict[Node, str] = {}
     for step in report.steps:
         text = _string(f"{step.number}. {_step_text(step)}")
-        told.update((id(node), text) for node in step.nodes)
-    return (told[id(node)] for node in report.plan.nodes)
+        for node in step.nodes:
+            told[node] = text
+    return [told[node] for node in report.plan.nodes]
 
 
 def _overview(report: Report) -> Iterator[tuple[str, str]]:
@@ -78,7 +93,9 @@ def _string(text: str) -> str:
 
 
 def _step_text(step: Step) -> str:
-    return " ".join([*(heading.text for heading in step.headings), step.text])
+    if not step.headings:
+        return step.text
+    return " ".join([*[heading.text for heading in step.headings], step.text])
 
 
 def _step(step: Step) -> dict[str, object]:
