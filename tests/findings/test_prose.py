@@ -164,3 +164,15 @@ def test_the_pages_of_a_subquery_are_not_taken_for_dead_entries(session):
         CREATE INDEX ON jobs (id); ANALYZE jobs""")
     query = "SELECT * FROM jobs WHERE id = (SELECT max(n) FROM jobs) LIMIT 1"
     assert "dead" not in session.narrate(query, "ANALYZE, BUFFERS")
+
+
+def test_a_subquery_that_is_not_run_counts_once_for_each_row(db):
+    db.execute(
+        """CREATE TABLE pupils AS SELECT g AS id FROM generate_series(1, 50) g;
+        CREATE TABLE marks AS SELECT g % 9000 AS pupil_id, g AS mark, repeat('x', 80) AS remark
+          FROM generate_series(1, 60000) g;
+        ANALYZE pupils, marks; SET jit = off"""
+    )
+    query = "SELECT (SELECT max(mark) FROM marks WHERE pupil_id = id) FROM pupils"
+    [finding] = db.explain_json("NARRATE", query)["Lantern"]["Findings"]
+    assert finding["Fix"][0].startswith("CREATE INDEX CONCURRENTLY ON public.marks (pupil_id")

@@ -126,4 +126,7 @@ def _repeats(child: Node, parent: Node, repeats: float) -> float:
         return repeats
     if child.parent_relationship == "Inner" and parent.node_type == "Nested Loop":
         return repeats * (parent.inputs[0].plan_rows or 1)
+    subquery = child.facts.subquery if child.facts else None
+    if subquery is not None and subquery.correlated:
+        return repeats * (parent.plan_rows or 1)  # At least once for each row that is kept.
     return repeats
