@@ -24,6 +24,8 @@ def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
         told += _of_a_scan(node, s)
     if act.silent or node.node_type in APPENDS:
         told += _of_partitions(s)
+    if act.block.repeated is not None and _is_reused(node):
+        told += s.phrases["end.reused"]
     if node.disabled or (act.auxiliaries and any(aux.disabled for aux in act.auxiliaries)):
         told += s.phrases["end.disabled"]
     if time is not None and time >= _NOTICEABLE_MILLISECONDS:
@@ -34,6 +36,13 @@ def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
     if options.verbose and root.output and s.telling.layout.source[root] is act:
         told += s.phrases.say("end.output", values=s.keys(root.output))
     return told
+
+
+def _is_reused(node: Node) -> bool:
+    """In a loop, a sort or a hash table of groups whose input does not change is made only once."""
+    keeps = node.node_type == "Sort" or node.strategy == "Hashed"
+    repeats = (node.actual_loops or 0.0) > 1
+    return keeps and repeats and len(node.inputs) == 1 and node.inputs[0].actual_loops == 1
 
 
 def _of_a_scan(scan: Node, s: Sentence) -> str:

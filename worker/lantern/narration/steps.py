@@ -76,6 +76,9 @@ def _glue(s: Sentence, start: int, last: bool) -> str:
         return "glue.comma"
     if s.telling.wording.classic:
         return "glue.and"
+    facts = s.act.node.facts
+    if s.ours and facts is not None and facts.limit and facts.offset and not facts.with_ties:
+        return "glue.comma"  # "Skip and keep" brings its own "and".
     # A comma keeps the "and" apart from one that is inside the clause before it.
     if len(s.act.auxiliaries) > 1:
         return "glue.comma_and"

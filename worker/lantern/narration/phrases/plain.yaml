@@ -319,6 +319,7 @@ end:
   remote: " The source is sent this query: $query$"
   remote_first: " Each source is sent a query like this: $query$"
   reread: " Rows that the merge join went back to read again are counted again."
+  reused: " They were worked out once, and are counted again each time that they were read."
   waiting: " Its time includes starting the workers and waiting for the slowest."
   computing: " Its time includes computing $values$."
   slowest: " $table$ took $share$ of the time."
