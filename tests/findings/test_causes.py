@@ -40,6 +40,8 @@ def pasted(session, case):
 
 @cases("slow.yaml")
 def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
+    if "-x-icu" in case["setup"]:
+        session.require_icu()
     session.execute(case["setup"])
     if case["cause"] == "jit_overhead" and not session.value("SELECT pg_jit_available()"):
         pytest.skip("this server was built without JIT")

@@ -124,6 +124,7 @@ EXACT = r"""
 
 @pytest.fixture(scope="module")
 def things(module_db):
+    module_db.require_icu()
     module_db.execute(THINGS)
     module_db.execute("SET TimeZone = 'Asia/Tokyo'")
     learn(module_db, "things")

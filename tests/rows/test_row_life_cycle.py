@@ -50,6 +50,7 @@ def test_it_goes_with_its_table(pay):
 
 
 def test_it_survives_a_restore_and_goes_on_watching(pay, server):
+    pay.require_icu()
     pay.execute("ALTER TABLE pay DROP id")
     name = unique("restored")
     pay.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING utf8 {ENGLISH}")
@@ -75,7 +76,7 @@ def test_it_survives_a_restore_and_goes_on_watching(pay, server):
         ("ALTER TABLE pay DROP team", '"team" has been dropped'),
         ("ALTER TABLE pay DROP team, ADD team text", '"team" has been dropped'),
         ("ALTER TABLE pay ALTER team TYPE int USING length(team)", "type or collation"),
-        ('ALTER TABLE pay ALTER team TYPE text COLLATE "en-x-icu"', "type or collation"),
+        ('ALTER TABLE pay ALTER team TYPE text COLLATE "POSIX"', "type or collation"),
         (f"INSERT INTO pay {PAY} LIMIT 1500", "has changed"),
         ("UPDATE pay SET grade = 0 WHERE grade < 3", "has changed"),
         ("DELETE FROM pay WHERE grade < 3", "has changed"),

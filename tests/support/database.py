@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 import psycopg2
+import pytest
 from psycopg2.extensions import make_dsn
 
 
@@ -40,6 +41,11 @@ class Database:
         self.roles.append(unique("role"))
         self.execute(f"CREATE ROLE {self.roles[-1]} {options}")
         return self.roles[-1]
+
+    def require_icu(self):
+        """conda-forge builds PostgreSQL 16 without it."""
+        if not self.value("SELECT count(*) FROM pg_collation WHERE collname = 'und-x-icu'"):
+            pytest.skip("this server was built without ICU")
 
     def close(self):
         for other in self.others:
