@@ -120,3 +120,9 @@ def test_a_statements_own_parameter_is_never_taken_for_a_subquery(db):
     told = db.narrate("EXECUTE q(5)")
     assert "a = the result of step 1" in told
     assert "c = $1" in told
+
+
+def test_an_aggregates_only_value_is_shown_though_it_is_long():
+    long = f"sum({' || '.join(['t.some_column'] * 20)})"
+    root = Node("Aggregate", [scan("t")], strategy="Plain", output=(long,))
+    assert steps(root)[1].count("some_column") == 20

@@ -17,6 +17,7 @@ _RANKINGS: Final = ("row_number(", "rank(", "dense_rank(", "percent_rank(", "cum
 # Past these, a list of computed values hides the step instead of explaining it.
 _MOST_VALUES: Final = 4
 _MOST_CHARACTERS: Final = 240
+_MOST_CHARACTERS_ALONE: Final = 600
 
 
 def aggregate(node: Node, s: Sentence) -> None:
@@ -108,6 +109,8 @@ def values(outputs: list[str], s: Sentence) -> str:
         shown = outputs if len(outputs) <= _MOST_VALUES else outputs[: _MOST_VALUES - 2]
         while shown and sum(map(len, shown)) > _MOST_CHARACTERS:
             shown = shown[:-1]
+        if len(outputs) == 1 and len(outputs[0]) <= _MOST_CHARACTERS_ALONE:
+            shown = outputs
     told = [_value(parse(output), s) for output in shown]
     if len(shown) < len(outputs):
         key = "group.more_value" if shown else "group.value"
