@@ -6,6 +6,7 @@ from lantern.pipeline import narrate
 from lantern.plan.tree import Node, Plan
 from lantern.poem.store import BUILTIN, Operator, Store
 from lantern.render.text import lines
+from lantern.render.wrapping import wrap
 from lantern.report import Options
 
 
@@ -107,6 +108,12 @@ def test_a_rounded_average_is_multiplied_only_when_that_is_close():
     assert told(0.0) == "less than one row a run, on average, over 66 runs."
     assert told(1.0) == "about 1 row a run, over 66 runs."
     assert told(20.0) == "about 1,320 rows in all."
+
+
+def test_a_literal_that_ends_in_a_space_is_not_split():
+    text = "Group them by region, computing string_agg(name, ', ' ORDER BY name)."
+    for width in range(44, len(text)):
+        assert any("', '" in line for line in wrap(text, width)), width
 
 
 def test_wide_characters_fit_the_width():

@@ -43,7 +43,8 @@ def _break(text: str, start: int, end: int) -> int:
     if space < 0:
         return space
     earlier = text.rfind(" '", start, space)
-    if earlier < 0 or not text.count("'", earlier, space) % 2:
+    opens = earlier >= 0 and not text.count("'", start, earlier) % 2
+    if not opens or not text.count("'", earlier, space) % 2:
         if not text.startswith(("row", "group"), space + 1) and not text.endswith("step", 0, space):
             return space
         earlier = text.rfind(" ", start, space)
