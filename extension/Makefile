@@ -7,14 +7,17 @@ version := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(checkout)/lante
 # PGXS has a PYTHON of its own, so ours is read before that is included.
 worker_python := $(or $(PYTHON),python3)
 
-# The extension script is these files of sql/, in this order, and then the built-in operators.
-SQL_PARTS = core narrate store store_edits store_triggers findings models pool rows hybrid privileges
+# These files of sql/, in this order, define the extension. seed.sql is made from the YAML files.
+SQL_PARTS = core narrate seed store store_edits store_triggers findings models model_dumps pool rows hybrid
+parts := $(patsubst $(checkout)/sql/seed.sql,seed.sql,$(SQL_PARTS:%=$(checkout)/sql/%.sql))
+updates := $(checkout)/sql/updates
+released := $(patsubst $(updates)/%.before.sql,%,$(wildcard $(updates)/*.before.sql))
 
 VPATH = $(checkout)/extension
 MODULE_big = lantern
 MODULEDIR = extension
 OBJS = $(patsubst %.c,%.o,$(notdir $(wildcard $(checkout)/extension/*.c)))
-DATA_built = lantern.control lantern--$(version).sql
+DATA_built = lantern.control lantern--$(version).sql $(released:%=lantern--%--$(version).sql)
 EXTRA_CLEAN = lantern_build.h lookup_sql.h seed.sql
 
 PG_CONFIG ?= pg_config
@@ -34,8 +37,14 @@ lantern.control: $(checkout)/lantern.control
 seed.sql: $(wildcard $(checkout)/worker/lantern/poem/*.py $(checkout)/worker/lantern/poem/builtin/*)
 	(cd $(checkout)/worker && '$(worker_python)' -B -m lantern.poem.seed) > $@
 
-lantern--$(version).sql: $(SQL_PARTS:%=$(checkout)/sql/%.sql) seed.sql $(checkout)/extension/Makefile
+lantern--$(version).sql: $(parts) $(checkout)/sql/privileges.sql $(checkout)/extension/Makefile
 	cat $(filter %.sql,$^) > $@
+
+# An update runs the same definitions over the old ones, which keeps users' grants and views. Its
+# own two files clear the way for them, and move the data afterwards.
+lantern--%--$(version).sql: $(updates)/%.before.sql $(parts) $(updates)/%.after.sql $(checkout)/extension/Makefile
+	sed -E -e 's/^CREATE (FUNCTION|VIEW|TRIGGER) /CREATE OR REPLACE \1 /' \
+		-e 's/^CREATE TABLE /&IF NOT EXISTS /' $(filter %.sql,$^) > $@
 
 # Rewritten only when a value changes, so that nothing is compiled again without need.
 lantern_build.h: FORCE

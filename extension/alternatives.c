@@ -5,6 +5,7 @@
  */
 #include "postgres.h"
 
+#include "executor/executor.h"
 #include "optimizer/cost.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
@@ -87,12 +88,27 @@ plan_without(const char *setting, const PlannerInput *input, const char *source_
 	return plan;
 }
 
+/*
+ * The executor's hooks are passed by: to other extensions, the end of this plan
+ * would be the end of the user's EXPLAIN. HypoPG would forget its indexes.
+ */
+static void
+append_unchosen(StringInfo out, PlannedStmt *plan, QueryDesc *chosen, bool generic)
+{
+	QueryDesc  *query = CreateQueryDesc(plan, chosen->sourceText, chosen->snapshot,
+										InvalidSnapshot, None_Receiver, chosen->params,
+										chosen->queryEnv, 0);
+
+	standard_ExecutorStart(query, EXPLAIN_ONLY_FLAGS(generic));
+	append_plan(out, query, false, false, NULL);
+	standard_ExecutorEnd(query);
+	FreeQueryDesc(query);
+}
+
 /* The members "penalty" and "alternatives" of a JSON object. */
 char *
 plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 {
-	/* The capture hooks know the chosen plan by the address of its text. */
-	char	   *source_text = pstrdup(chosen->sourceText);
 	StringInfo	out = makeStringInfo();
 	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "Lantern alternative",
 												  ALLOCSET_DEFAULT_SIZES);
@@ -105,14 +121,10 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 	{
 		const char *setting = strVal(lfirst(cell));
 		MemoryContext caller = MemoryContextSwitchTo(scratch);
-		QueryDesc  *other = start_without_running(plan_without(setting, input, source_text),
-												  source_text, chosen->params,
-												  chosen->queryEnv, generic);
 
 		appendStringInfo(out, "%s\"%s\":{", foreach_current_index(cell) ? "," : "", setting);
-		append_plan(out, other, false, false, NULL);
+		append_unchosen(out, plan_without(setting, input, chosen->sourceText), chosen, generic);
 		appendStringInfoChar(out, '}');
-		end_without_running(other);
 
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(scratch);

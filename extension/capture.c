@@ -10,6 +10,7 @@
 #include "storage/bufmgr.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "lantern.h"
 
@@ -61,8 +62,7 @@ create_capture(ExplainStmt *stmt, const char *query_string, const NarrateOptions
 
 	capture->context = context;
 	capture->options = options;
-	capture->query_string = query_string;
-	capture->source_text = query_string;
+	capture->source_text = capture->query_string = pstrdup(query_string);
 	note_utility(capture, castNode(Query, stmt->query)->utilityStmt);
 	initStringInfo(&capture->json);
 	appendStringInfoString(&capture->json, "{\"plans\":[");
@@ -72,8 +72,8 @@ create_capture(ExplainStmt *stmt, const char *query_string, const NarrateOptions
 }
 
 /*
- * Functions, triggers and constant folding run statements of their own, but
- * each with its own copy of its text.
+ * Functions, triggers and constant folding run statements of their own. Those of
+ * a recursive function may share their text, so ours is a copy that no other has.
  */
 static bool
 is_captured(QueryDesc *query)
@@ -151,6 +151,13 @@ capture_plan(void *query)
 }
 
 static void
+print_for_worker(QueryDesc *query)
+{
+	if (!current_capture->failed)
+		current_capture->failed = !attempt_on_plan(capture_plan, query, "narrate the plan");
+}
+
+static void
 start_hook(QueryDesc *query, int eflags)
 {
 	bool		captured = is_captured(query);
@@ -171,27 +178,32 @@ start_hook(QueryDesc *query, int eflags)
 		/* Privileges have been checked by now, and nothing has run yet. */
 		if (current_capture->options->alternatives && !current_capture->failed)
 			attempt_on_plan(capture_alternatives, query, "plan the alternatives");
+
+		/* By the end, another extension may have forgotten its hypothetical indexes. */
+		if (!current_capture->options->analyze)
+			print_for_worker(query);
 	}
 }
 
 static void
 end_hook(QueryDesc *query)
 {
-	if (is_captured(query) && current_capture->plans && !current_capture->failed)
-		current_capture->failed = !attempt_on_plan(capture_plan, query, "narrate the plan");
+	if (is_captured(query) && current_capture->plans && current_capture->options->analyze)
+		print_for_worker(query);
 
 	(next_end_hook ? next_end_hook : standard_ExecutorEnd) (query);
 }
 
 /*
  * Printing costs as much as planning a simple query. When the user is not to
- * see PostgreSQL's print and nothing runs, it can wait until narration fails.
+ * see PostgreSQL's print and nothing runs, it can wait until narration fails,
+ * unless another extension has a hand in it.
  */
 static bool
 can_leave_unprinted(const NarrateOptions *options)
 {
-	return !next_explain_hook && !options->analyze && !options->json && !options->plan &&
-		!options->measures_planning;
+	return !next_explain_hook && !explain_get_index_name_hook && !options->analyze &&
+		!options->json && !options->plan && !options->measures_planning;
 }
 
 static void
@@ -200,6 +212,8 @@ capture_unprinted(PlannedStmt *plan, ExplainState *es, ParamListInfo params,
 {
 	Capture    *capture = current_capture;
 	UnprintedPlan *unprinted = palloc(sizeof(UnprintedPlan));
+	QueryDesc  *query = CreateQueryDesc(plan, capture->source_text, GetActiveSnapshot(),
+										InvalidSnapshot, None_Receiver, params, environment, 0);
 
 	*unprinted = (UnprintedPlan)
 	{
@@ -207,8 +221,9 @@ capture_unprinted(PlannedStmt *plan, ExplainState *es, ParamListInfo params,
 	};
 	capture->unprinted = lappend(capture->unprinted, unprinted);
 
-	end_without_running(start_without_running(plan, capture->source_text, params,
-											  environment, capture->options->generic));
+	ExecutorStart(query, EXPLAIN_ONLY_FLAGS(capture->options->generic));
+	ExecutorEnd(query);
+	FreeQueryDesc(query);
 }
 
 /* EXPLAIN's output as it would have been without capture_unprinted(). */

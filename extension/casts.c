@@ -24,32 +24,6 @@ find_casts(Node *node, List **types)
 	return expression_tree_walker(node, find_casts, types);
 }
 
-/* The conditions that a node has besides its filter. */
-static List *
-own_conditions(Plan *plan)
-{
-	switch (nodeTag(plan))
-	{
-		case T_NestLoop:
-			return ((Join *) plan)->joinqual;
-		case T_HashJoin:
-			return list_make2(((Join *) plan)->joinqual, ((HashJoin *) plan)->hashclauses);
-		case T_MergeJoin:
-			return list_make2(((Join *) plan)->joinqual, ((MergeJoin *) plan)->mergeclauses);
-		case T_IndexScan:
-			return ((IndexScan *) plan)->indexqualorig;
-		case T_IndexOnlyScan:
-			return list_make2(((IndexOnlyScan *) plan)->indexqual,
-							  ((IndexOnlyScan *) plan)->indextlist);
-		case T_BitmapIndexScan:
-			return ((BitmapIndexScan *) plan)->indexqualorig;
-		case T_Result:
-			return list_make1(((Result *) plan)->resconstantqual);
-		default:
-			return NIL;
-	}
-}
-
 void
 append_cast_fact(FactPrinter *printer, List *places)
 {

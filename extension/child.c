@@ -54,7 +54,7 @@ become_worker(int channel, int listener)
 	reset_signals();
 	arrange_descriptors(channel, listener);
 
-	/* There is a thread for each connection, and glibc would give each its own heap. */
+	/* glibc would give each of the worker's threads a heap of its own. */
 	setenv("MALLOC_ARENA_MAX", "2", false);
 	if (chdir("/") == 0)
 		execlp(lantern_python, lantern_python, "-I", "-m", "lantern.server",

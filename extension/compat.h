@@ -27,6 +27,9 @@
 #define GENERIC_PLAN_FLAG 0
 #endif
 
+/* How EXPLAIN without ANALYZE starts the executor. */
+#define EXPLAIN_ONLY_FLAGS(generic) (EXEC_FLAG_EXPLAIN_ONLY | ((generic) ? GENERIC_PLAN_FLAG : 0))
+
 /* From 18 on, the planner counts discouraged nodes and leaves their cost alone. */
 #define DISCOURAGES_BY_COST (PG_VERSION_NUM < 180000)
 

@@ -57,7 +57,7 @@ answer_nothing(const char *argument, int encoding)
 
 /*
  * What the worker may ask for. It passes on what any role sent it, so an answer
- * must hold nothing that the caller could not read. Answers are in UTF-8.
+ * must hold nothing that the caller could not use. Answers are in UTF-8.
  */
 static const struct
 {

@@ -4,15 +4,31 @@
  */
 #include "postgres.h"
 
+#include <signal.h>
+
 #include "access/xact.h"
-#include "catalog/pg_type.h"
-#include "executor/spi.h"
-#include "utils/builtins.h"
-#include "utils/guc.h"
+#include "access/xlog.h"
+#include "miscadmin.h"
+#include "storage/procsignal.h"
 #include "utils/resowner.h"
-#include "utils/snapmgr.h"
 
 #include "lantern.h"
+
+/* How long recovery may be kept waiting for an attempt to end or to wait. */
+#define LONGEST_DEFERRAL_MS 1000
+
+typedef struct Attempt
+{
+	MemoryContext context;
+	ResourceOwner owner;
+	bool		waits;			/* it may leave its subtransaction while it waits */
+	bool		defers;			/* SIGUSR1 is held back while it is inside */
+	volatile bool inside;
+} Attempt;
+
+static Attempt *innermost = NULL;
+static volatile sig_atomic_t signal_deferred = false;
+static volatile TimestampTz deferred_since;
 
 /* Is it about Lantern or the server? Any other error can quote the user's values. */
 bool
@@ -45,15 +61,73 @@ warn(ErrorData *error, const char *what)
 }
 
 /*
- * Run `action` in a subtransaction and in the caller's memory context. An error
- * becomes the warning "could not <what>" and a false result; only a cancel or
- * statement_timeout still ends the statement.
+ * On a standby, a conflict with recovery cancels a statement, but ends the
+ * connection if it finds a subtransaction. Ours must not make that difference,
+ * so the signal is handled once we have left it. The startup process repeats
+ * its signal every few milliseconds, and an attempt that goes on has to give way.
  */
-bool
-attempt(void (*action) (void *), void *argument, const char *what)
+static void
+defer_signal(SIGNAL_ARGS)
 {
-	MemoryContext context = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
+	int			saved_errno = errno;
+	TimestampTz now = GetCurrentTimestamp();
+
+	if (!signal_deferred)
+		deferred_since = now;
+	signal_deferred = true;
+	if (TimestampDifferenceExceeds(deferred_since, now, LONGEST_DEFERRAL_MS))
+		procsignal_sigusr1_handler(SIGUSR1);
+	SetLatch(MyLatch);
+	errno = saved_errno;
+}
+
+static void
+enter(Attempt *attempt)
+{
+	if (attempt->defers)
+	{
+		pqsignal(SIGUSR1, defer_signal);
+		CHECK_FOR_INTERRUPTS();
+	}
+	BeginInternalSubTransaction(NULL);
+	attempt->inside = true;
+	MemoryContextSwitchTo(attempt->context);
+}
+
+static void
+leave(Attempt *attempt, void (*end_subtransaction) (void))
+{
+	if (attempt->inside)
+		end_subtransaction();
+	attempt->inside = false;
+	MemoryContextSwitchTo(attempt->context);
+	CurrentResourceOwner = attempt->owner;
+
+	if (!attempt->defers)
+		return;
+	pqsignal(SIGUSR1, procsignal_sigusr1_handler);
+	if (signal_deferred)
+		raise(SIGUSR1);
+	signal_deferred = false;
+}
+
+/* CHECK_FOR_INTERRUPTS(), for the waits of attempt_with_waits(). */
+void
+check_for_interrupts_in_wait(void)
+{
+	if (signal_deferred && innermost->defers && innermost->waits)
+	{
+		leave(innermost, ReleaseCurrentSubTransaction);
+		enter(innermost);
+	}
+	CHECK_FOR_INTERRUPTS();
+}
+
+static bool
+run_attempt(void (*action) (void *), void *argument, const char *what, bool waits)
+{
+	Attempt		attempt = {CurrentMemoryContext, CurrentResourceOwner, waits};
+	Attempt    *outer = innermost;
 	ErrorData  *volatile error = NULL;
 
 	if (IsInParallelMode())
@@ -63,88 +137,53 @@ attempt(void (*action) (void *), void *argument, const char *what)
 		return false;
 	}
 
-	BeginInternalSubTransaction(NULL);
-	MemoryContextSwitchTo(context);
+	attempt.defers = RecoveryInProgress() && !IsSubTransaction();
+	innermost = &attempt;
 	PG_TRY();
 	{
+		enter(&attempt);
 		action(argument);
-		ReleaseCurrentSubTransaction();
+		leave(&attempt, ReleaseCurrentSubTransaction);
+		innermost = outer;
 	}
 	PG_CATCH();
 	{
-		MemoryContextSwitchTo(context);
-		error = CopyErrorData();
-		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
+		innermost = outer;
+		MemoryContextSwitchTo(attempt.context);
+		if (attempt.inside)
+		{
+			error = CopyErrorData();
+			FlushErrorState();
+		}
+		leave(&attempt, RollbackAndReleaseCurrentSubTransaction);
+		if (error == NULL)
+			PG_RE_THROW();
 	}
 	PG_END_TRY();
-	MemoryContextSwitchTo(context);
-	CurrentResourceOwner = owner;
 
 	if (error && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		ReThrowError(error);
+	if (attempt.defers)
+		CHECK_FOR_INTERRUPTS();
 	if (error)
 		warn(error, what);
 	return error == NULL;
 }
 
-static void
-set_for_now(const char *name, const char *value)
-{
-	set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
-}
-
 /*
- * The first value that a fixed query gives, or NULL. $1 is `argument`, as text.
- *
- * It runs as the caller, safe from their search_path, and waits for no lock
- * longer than lantern.timeout. It sees the latest commits, because what it
- * reads may be cached beyond an old transaction's end.
+ * Run `action` in a subtransaction and in the caller's memory context. An error
+ * becomes the warning "could not <what>" and a false result; only a cancel,
+ * statement_timeout or a conflict with recovery still ends the statement.
  */
-char *
-select_text(const char *sql, const char *argument)
+bool
+attempt(void (*action) (void *), void *argument, const char *what)
 {
-	return select_with_plan(NULL, sql, argument, lantern_timeout);
+	return run_attempt(action, argument, what, false);
 }
 
-static SPIPlanPtr
-prepare(SPIPlanPtr *kept, const char *sql)
+/* The same, for an action that waits for the worker, with no query or snapshot open. */
+bool
+attempt_with_waits(void (*action) (void *), void *argument, const char *what)
 {
-	Oid			type = TEXTOID;
-	SPIPlanPtr	plan = kept ? *kept : NULL;
-
-	if (plan)
-		return plan;
-	plan = SPI_prepare_cursor(sql, 1, &type, kept ? CURSOR_OPT_GENERIC_PLAN : 0);
-	if (kept && SPI_keepplan(plan) == 0)
-		*kept = plan;
-	return plan;
-}
-
-/* The same, with the plan kept in `kept` if that is given, and milliseconds to wait for a lock. */
-char *
-select_with_plan(SPIPlanPtr *kept, const char *sql, const char *argument, int lock_wait)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	int			level = NewGUCNestLevel();
-	Datum		value = argument ? CStringGetTextDatum(argument) : (Datum) 0;
-	char	   *result = NULL;
-
-	set_for_now("search_path", "pg_catalog, pg_temp");
-	set_for_now("lock_timeout", psprintf("%d", lock_wait));
-	set_for_now("jit", "off");
-	SPI_connect();
-	PushActiveSnapshot(GetLatestSnapshot());
-
-	if (SPI_execute_plan(prepare(kept, sql), &value, argument ? " " : "n", true, 1) != SPI_OK_SELECT)
-		elog(ERROR, "could not run \"%s\"", sql);
-	if (SPI_processed > 0)
-		result = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1);
-	if (result)
-		result = MemoryContextStrdup(caller, result);
-
-	PopActiveSnapshot();
-	SPI_finish();
-	AtEOXact_GUC(true, level);
-	return result;
+	return run_attempt(action, argument, what, true);
 }

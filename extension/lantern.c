@@ -31,6 +31,7 @@ static const struct config_enum_entry devices[] = {
 
 static int	wording = 0;
 static int	device = 0;
+static char *version = NULL;
 int			lantern_width = 100;
 int			lantern_timeout = 5000;
 bool		lantern_annotate = false;
@@ -85,6 +86,10 @@ define_settings(void)
 							 "Sets the device on which Lantern's models run.",
 							 NULL, &device, 0, devices,
 							 PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomStringVariable("lantern.version",
+							   "Shows the version of the Lantern library that is loaded.",
+							   NULL, &version, LANTERN_VERSION,
+							   PGC_INTERNAL, GUC_DISALLOW_IN_FILE, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("lantern");
 }
 
@@ -94,6 +99,7 @@ _PG_init(void)
 	define_settings();
 	install_statement_hook();
 	install_capture_hooks();
+	install_truncate_hook();
 
 	if (process_shared_preload_libraries_in_progress && !IsBinaryUpgrade)
 		register_supervisor();

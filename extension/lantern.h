@@ -5,6 +5,8 @@
 #ifndef LANTERN_H
 #define LANTERN_H
 
+#include <sys/stat.h>
+
 #include "executor/spi.h"
 #include "lib/stringinfo.h"
 #include "nodes/execnodes.h"
@@ -104,10 +106,6 @@ extern Capture *create_capture(ExplainStmt *stmt, const char *query_string,
 extern char *with_unprinted_plans(Capture *capture, char *explained);
 
 /* print.c */
-extern QueryDesc *start_without_running(PlannedStmt *plan, const char *source_text,
-										ParamListInfo params,
-										QueryEnvironment *environment, bool generic);
-extern void end_without_running(QueryDesc *query);
 extern void append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing,
 						const char *creates);
 
@@ -122,6 +120,11 @@ typedef struct PlanPlace
 
 extern List *plan_places(QueryDesc *query);
 extern List *place_ancestors(PlanPlace *place);
+extern List *own_conditions(Plan *plan);
+
+/* expansion.c */
+extern void limit_expansion(PlannedStmt *plan, int before, List **renamed);
+extern void restore_columns(List *renamed);
 
 /* rights.c */
 extern bool runs_others_text(PlannedStmt *plan);
@@ -161,6 +164,10 @@ extern char *take_times(char *explained, Capture *capture);
 /* guard.c */
 extern bool concerns_the_operator(int sqlstate);
 extern bool attempt(void (*action) (void *), void *argument, const char *what);
+extern bool attempt_with_waits(void (*action) (void *), void *argument, const char *what);
+extern void check_for_interrupts_in_wait(void);
+
+/* query.c */
 extern char *select_text(const char *sql, const char *argument);
 extern char *select_with_plan(SPIPlanPtr *kept, const char *sql, const char *argument,
 							  int lock_wait);
@@ -177,11 +184,14 @@ typedef struct StoreContent
 } StoreContent;
 
 extern const StoreContent *current_store(void);
+extern Oid	extension_relation(const char *name);
 
 /* models.c */
 extern const char *answer_models(const char *argument, int encoding);
 extern const char *answer_model_slice(const char *argument, int encoding);
 extern const char *answer_rows(const char *question, int encoding);
+extern void truncate_with_models(void (*run) (void *), void *argument);
+extern void install_truncate_hook(void);
 
 /* columns.c */
 extern const char *answer_columns(const char *argument, int encoding);
@@ -203,6 +213,7 @@ typedef struct Message
 	const char *parts[8];		/* text in UTF-8 */
 } Message;
 
+extern void check_message_size(double bytes);
 extern void connect_to_worker(TimestampTz deadline);
 extern void disconnect_from_worker(void);
 extern bool send_message(const Message *message, TimestampTz deadline);
@@ -212,7 +223,7 @@ extern void pause_before(TimestampTz deadline);
 /* launch.c */
 extern void register_supervisor(void);
 extern void require_supervisor(TimestampTz deadline);
-extern bool claim_supervision(void);
+extern bool claim_supervision(struct stat *identity);
 
 /* child.c */
 extern pid_t start_child(int listener, int *channel);

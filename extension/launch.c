@@ -59,9 +59,11 @@ opened_lock_file(int file)
 
 /* For the supervisor, which keeps the file open for the rest of its life. */
 bool
-claim_supervision(void)
+claim_supervision(struct stat *identity)
 {
-	return take_lock(opened_lock_file(BasicOpenFile(LOCK_FILE, O_RDWR | O_CREAT)), SUPERVISING);
+	int			file = opened_lock_file(BasicOpenFile(LOCK_FILE, O_RDWR | O_CREAT));
+
+	return take_lock(file, SUPERVISING) && fstat(file, identity) == 0;
 }
 
 /* The library may have been loaded by its path, from outside dynamic_library_path. */
@@ -155,10 +157,17 @@ require_supervisor(TimestampTz deadline)
 	int			file = opened_lock_file(OpenTransientFile(LOCK_FILE, O_RDWR | O_CREAT));
 	bool		launching = take_lock(file, LAUNCHING);
 
-	/* After an error, the end of the subtransaction closes the file. */
-	if (is_supervised(file))
-		report_start_failure();
-	else if (launching)
-		launch_supervisor(file, deadline);
-	CloseTransientFile(file);
+	/* The wait may leave the subtransaction, whose end would otherwise close the file. */
+	PG_TRY();
+	{
+		if (is_supervised(file))
+			report_start_failure();
+		else if (launching)
+			launch_supervisor(file, deadline);
+	}
+	PG_FINALLY();
+	{
+		CloseTransientFile(file);
+	}
+	PG_END_TRY();
 }

@@ -1,14 +1,45 @@
 /*
  * models.c
- *		Answers to the worker's questions about stored models.
+ *		Stored models: the worker's questions about them, and their end by TRUNCATE.
  *
- * They are read as the caller, through views that hold only the models that the
- * caller may use. So the worker learns a model's hash, by which it finds the
+ * They are listed as the caller, through a view that holds only the models that
+ * the caller may use. So the worker learns a model's hash, by which it finds the
  * copy that it has loaded, only after the caller's right has been checked.
  */
 #include "postgres.h"
 
+#include "catalog/objectaccess.h"
+#include "catalog/pg_class.h"
+#include "miscadmin.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
 #include "lantern.h"
+
+static object_access_hook_type next_access_hook;
+
+/* The tables of the TRUNCATE in hand, as the elements of an array literal. */
+static StringInfo truncated = NULL;
+
+/* As select_text(), with the rights of the store's owner. Aborting restores the user. */
+static char *
+select_as_owner(const char *sql, const char *argument)
+{
+	HeapTuple	store = SearchSysCache1(RELOID, ObjectIdGetDatum(extension_relation("model_store")));
+	Oid			caller;
+	int			context;
+	char	   *result;
+
+	if (!HeapTupleIsValid(store))
+		return NULL;
+	GetUserIdAndSecContext(&caller, &context);
+	SetUserIdAndSecContext(((Form_pg_class) GETSTRUCT(store))->relowner,
+						   context | SECURITY_LOCAL_USERID_CHANGE | SECURITY_RESTRICTED_OPERATION);
+	ReleaseSysCache(store);
+	result = select_text(sql, argument);
+	SetUserIdAndSecContext(caller, context);
+	return result;
+}
 
 /* The argument is a kind of model. */
 const char *
@@ -17,13 +48,18 @@ answer_models(const char *argument, int encoding)
 	return to_worker_encoding(select_text("SELECT lantern.model_listing($1)", argument), encoding);
 }
 
-/* The argument is a hash and an offset. The answer is in hex, and empty past the end. */
+/*
+ * The argument is a hash and an offset. The answer is in hex, and empty past the
+ * end. It is the one answer that the caller could not read: no service returns it.
+ */
 const char *
 answer_model_slice(const char *argument, int encoding)
 {
-	const char *slice = select_text("SELECT lantern.model_slice(split_part($1, ' ', 1),"
-									" split_part($1, ' ', 2)::integer)", argument);
+	const char *slice = NULL;
 
+	if (select_text("SELECT true FROM lantern.models WHERE hash = split_part($1, ' ', 1)", argument))
+		slice = select_as_owner("SELECT lantern.model_slice(split_part($1, ' ', 1),"
+								" split_part($1, ' ', 2)::integer)", argument);
 	return slice ? slice : "";
 }
 
@@ -43,4 +79,51 @@ answer_rows(const char *question, int encoding)
 	const char *text = question;
 
 	return attempt(ask_about_rows, &text, "consult the row model") ? text : "";
+}
+
+/* This sees partitions and the tables that CASCADE reaches as well. */
+static void
+access_hook(ObjectAccessType access, Oid catalog, Oid object, int part, void *argument)
+{
+	if (next_access_hook)
+		next_access_hook(access, catalog, object, part, argument);
+	if (access == OAT_TRUNCATE && truncated && get_rel_persistence(object) != RELPERSISTENCE_TEMP)
+		appendStringInfo(truncated, "%s%u", truncated->len ? "," : "", object);
+}
+
+static void
+drop_models_of(void *tables)
+{
+	/* Version 0.1.0 of the extension lacks this table, and the function. */
+	if (OidIsValid(extension_relation("model_pending")))
+		select_as_owner("SELECT lantern.drop_models_of(string_to_array($1, ',')::oid[])", tables);
+}
+
+/* A model holds some of its table's values, and no event trigger hears of a TRUNCATE. */
+void
+truncate_with_models(void (*run) (void *), void *argument)
+{
+	StringInfo	outer = truncated;
+	StringInfo	tables = makeStringInfo();
+
+	truncated = tables;
+	PG_TRY();
+	{
+		run(argument);
+	}
+	PG_FINALLY();
+	{
+		truncated = outer;
+	}
+	PG_END_TRY();
+
+	if (tables->len > 0)
+		attempt(drop_models_of, tables->data, "drop the models of the emptied tables");
+}
+
+void
+install_truncate_hook(void)
+{
+	next_access_hook = object_access_hook;
+	object_access_hook = access_hook;
 }

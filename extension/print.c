@@ -7,29 +7,8 @@
 
 #include "executor/executor.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 
 #include "lantern.h"
-
-/* Set up a plan as EXPLAIN without ANALYZE does, which checks privileges too. */
-QueryDesc *
-start_without_running(PlannedStmt *plan, const char *source_text, ParamListInfo params,
-					  QueryEnvironment *environment, bool generic)
-{
-	QueryDesc  *query = CreateQueryDesc(plan, source_text, GetActiveSnapshot(),
-										InvalidSnapshot, None_Receiver, params,
-										environment, 0);
-
-	ExecutorStart(query, EXEC_FLAG_EXPLAIN_ONLY | (generic ? GENERIC_PLAN_FLAG : 0));
-	return query;
-}
-
-void
-end_without_running(QueryDesc *query)
-{
-	ExecutorEnd(query);
-	FreeQueryDesc(query);
-}
 
 static ExplainState *
 private_state(StringInfo out, QueryDesc *query, bool analyze, bool timing)
@@ -49,6 +28,21 @@ private_state(StringInfo out, QueryDesc *query, bool analyze, bool timing)
 	return es;
 }
 
+static void
+print_plan(ExplainState *es, QueryDesc *query, List *places, const char *creates)
+{
+	appendStringInfoString(es->str, "\"plan\":");
+	ExplainOpenGroup("Query", NULL, true, es);
+	ExplainPrintPlan(es, query);
+	if (es->analyze)
+		ExplainPrintTriggers(es, query);
+	ExplainPrintJITSummary(es, query);
+	ExplainCloseGroup("Query", NULL, true, es);
+
+	appendStringInfoString(es->str, ",\"facts\":");
+	append_facts(es, query, places, creates);
+}
+
 /* Appends the members "plan" and "facts" of a JSON object. */
 void
 append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing, const char *creates)
@@ -57,18 +51,21 @@ append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing, const c
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	List	   *places = plan_places(query);
-	ExplainState *es = private_state(out, query, analyze, timing);
+	List	  **renamed = palloc0(sizeof(List *));
+	PlannedStmt plan = *query->plannedstmt;
+	QueryDesc	printed = *query;
 
-	appendStringInfoString(out, "\"plan\":");
-	ExplainOpenGroup("Query", NULL, true, es);
-	ExplainPrintPlan(es, query);
-	if (analyze)
-		ExplainPrintTriggers(es, query);
-	ExplainPrintJITSummary(es, query);
-	ExplainCloseGroup("Query", NULL, true, es);
-
-	appendStringInfoString(out, ",\"facts\":");
-	append_facts(es, query, places, creates);
+	printed.plannedstmt = &plan;
+	PG_TRY();
+	{
+		limit_expansion(&plan, out->len, renamed);
+		print_plan(private_state(out, query, analyze, timing), &printed, places, creates);
+	}
+	PG_FINALLY();
+	{
+		restore_columns(*renamed);
+	}
+	PG_END_TRY();
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);

@@ -45,8 +45,10 @@ typedef struct Narration
 static ProcessUtility_hook_type next_utility_hook;
 
 static void
-pass_on(const UtilityCall *call)
+pass_on(void *argument)
 {
+	const UtilityCall *call = argument;
+
 	(next_utility_hook ? next_utility_hook : standard_ProcessUtility)
 		(call->pstmt, call->query_string, call->read_only_tree, call->context,
 		 call->params, call->environment, call->dest, call->completion);
@@ -54,7 +56,7 @@ pass_on(const UtilityCall *call)
 
 /* An EXPLAIN inside a narrated statement gets a capture of its own, or none. */
 static void
-pass_on_capturing(const UtilityCall *call, Capture *capture)
+pass_on_capturing(UtilityCall *call, Capture *capture)
 {
 	Capture    *outer = current_capture;
 
@@ -103,6 +105,7 @@ collect_explain(UtilityCall call, Capture *capture)
 	initStringInfo(&collector.lines);
 	MemoryContextSwitchTo(caller);
 
+	call.query_string = capture->query_string;
 	call.dest = &collector.receiver;
 	pass_on_capturing(&call, capture);
 
@@ -126,13 +129,25 @@ ask_for_narration(void *argument)
 	narration->text = request_narration(request->data, narration->explained);
 }
 
+static void
+complete_explained(void *argument)
+{
+	Narration  *narration = argument;
+
+	narration->explained = with_unprinted_plans(narration->capture, narration->explained);
+}
+
 static char *
 narration_or_plan(Capture *capture, char *explained)
 {
 	Narration	narration = {capture, explained, take_times(explained, capture)};
 
-	if (capture->failed || !attempt(ask_for_narration, &narration, "narrate the plan"))
-		return with_unprinted_plans(capture, explained);
+	if (capture->failed || !attempt_with_waits(ask_for_narration, &narration, "narrate the plan"))
+	{
+		if (capture->unprinted)
+			attempt(complete_explained, &narration, "print the plan");
+		return narration.explained;
+	}
 	if (capture->options->plan && !capture->options->json && explained[0])
 		return psprintf("%s\n\n%s", narration.text, explained);
 	return narration.text;
@@ -190,6 +205,8 @@ utility_hook(PlannedStmt *pstmt, const char *query_string, bool read_only_tree,
 
 	if (IsA(pstmt->utilityStmt, ExplainStmt))
 		explain(call);
+	else if (IsA(pstmt->utilityStmt, TruncateStmt))
+		truncate_with_models(pass_on, &call);
 	else
 		pass_on(&call);
 }

@@ -37,17 +37,17 @@ relation_changed(Datum unused, Oid relation)
 		invalidations++;
 }
 
-/* Anyone may be able to make a view of this name; only the extension's own counts. */
-static Oid
-find_store_view(void)
+/* Anyone may be able to make a relation of this name; only the extension's own counts. */
+Oid
+extension_relation(const char *name)
 {
 	Oid			extension = get_extension_oid("lantern", true);
-	Oid			view;
+	Oid			relation;
 
 	if (!OidIsValid(extension))
 		return InvalidOid;
-	view = get_relname_relid("poem_changes", get_namespace_oid("lantern", true));
-	return getExtensionOfObject(RelationRelationId, view) == extension ? view : InvalidOid;
+	relation = get_relname_relid(name, get_namespace_oid("lantern", true));
+	return getExtensionOfObject(RelationRelationId, relation) == extension ? relation : InvalidOid;
 }
 
 static void
@@ -72,7 +72,7 @@ read_store(void)
 	const char *models = "{}";
 
 	store_view = InvalidOid;
-	store_view = find_store_view();
+	store_view = extension_relation("poem_changes");
 	if (OidIsValid(store_view))
 	{
 		changes = select_text("SELECT changes FROM lantern.poem_changes", NULL);
@@ -126,7 +126,7 @@ lantern_store_changed(PG_FUNCTION_ARGS)
 				(errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
 				 errmsg("lantern.store_changed() must be called as a trigger")));
 
-	view = find_store_view();
+	view = extension_relation("poem_changes");
 	if (OidIsValid(view))
 		CacheInvalidateRelcacheByRelid(view);
 	return PointerGetDatum(NULL);

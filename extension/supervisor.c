@@ -27,6 +27,7 @@
 
 #define START_TIMEOUT_MS	60000
 #define HEALTHY_LIFE_MS		10000
+#define FILE_CHECK_MS		500
 
 PGDLLEXPORT void lantern_supervise(Datum unused);
 
@@ -42,11 +43,22 @@ typedef struct Life
 
 static int	listener = -1;
 static pid_t child = 0;
+static struct stat our_lock;
+static struct stat our_socket;
+
+static bool
+is_still(const char *path, const struct stat *ours)
+{
+	struct stat found;
+
+	return stat(path, &found) == 0 && found.st_dev == ours->st_dev && found.st_ino == ours->st_ino;
+}
 
 static void
 stop_listening(void)
 {
-	unlink(SOCKET_FILE);
+	if (listener >= 0 && is_still(SOCKET_FILE, &our_socket))
+		unlink(SOCKET_FILE);
 	if (listener >= 0)
 		close(listener);
 	listener = -1;
@@ -64,6 +76,7 @@ start_listening(void)
 	if (listener < 0 ||
 		bind(listener, (struct sockaddr *) &address, sizeof(address)) < 0 ||
 		chmod(SOCKET_FILE, S_IRUSR | S_IWUSR) < 0 ||
+		stat(SOCKET_FILE, &our_socket) < 0 ||
 		listen(listener, SOMAXCONN) < 0)
 		ereport(ERROR,
 				(errcode_for_socket_access(),
@@ -79,17 +92,30 @@ clean_up(int code, Datum unused)
 	unlink(FAILURE_FILE);
 }
 
+/* Someone may clean out their folder. The next backend then starts a supervisor afresh. */
+static void
+exit_if_files_are_gone(void)
+{
+	if (is_still(LOCK_FILE, &our_lock) && (listener < 0 || is_still(SOCKET_FILE, &our_socket)))
+		return;
+	ereport(LOG,
+			(errmsg("the Lantern supervisor is stopping because its socket or lock file was removed"),
+			 errdetail("The next narration starts it again.")));
+	proc_exit(0);
+}
+
 /* Wait for the channel, a signal or the time; returns true for the channel. */
 static bool
 wait_for(int channel, long timeout, bool *reloaded)
 {
-	int			wanted = WL_LATCH_SET | WL_EXIT_ON_PM_DEATH |
-		(channel >= 0 ? WL_SOCKET_READABLE : 0) | (timeout >= 0 ? WL_TIMEOUT : 0);
+	int			wanted = WL_LATCH_SET | WL_EXIT_ON_PM_DEATH | WL_TIMEOUT |
+		(channel >= 0 ? WL_SOCKET_READABLE : 0);
 	int			events = WaitLatchOrSocket(MyLatch, wanted, channel, timeout, PG_WAIT_EXTENSION);
 
 	ResetLatch(MyLatch);
 	if (ShutdownRequestPending)
 		proc_exit(0);
+	exit_if_files_are_gone();
 	*reloaded = ConfigReloadPending;
 	if (*reloaded)
 	{
@@ -157,7 +183,7 @@ live(Life *life)
 	{
 		bool		reloaded;
 
-		if (wait_for(channel, life->ready ? -1 : 1000, &reloaded))
+		if (wait_for(channel, FILE_CHECK_MS, &reloaded))
 			alive = read_output(life, channel);
 		reconfigured = reloaded && strcmp(life->settings, worker_settings()) != 0;
 	}
@@ -258,7 +284,7 @@ lantern_supervise(Datum unused)
 	pqsignal(SIGTERM, SignalHandlerForShutdownRequest);
 	BackgroundWorkerUnblockSignals();
 
-	if (!claim_supervision())
+	if (!claim_supervision(&our_lock))
 		proc_exit(0);
 	unlink(FAILURE_FILE);
 	on_proc_exit(clean_up, (Datum) 0);

@@ -34,7 +34,7 @@ time_left(TimestampTz deadline)
 {
 	long		left = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), deadline);
 
-	CHECK_FOR_INTERRUPTS();
+	check_for_interrupts_in_wait();
 	if (left <= 0)
 		ereport(ERROR,
 				(errcode(ERRCODE_CONNECTION_FAILURE),
@@ -62,7 +62,7 @@ wait_for_socket(uint32 readiness, TimestampTz deadline)
 	WaitEventSetWait(wait_set, time_left(deadline), &event, 1, PG_WAIT_EXTENSION);
 	if (event.events & WL_LATCH_SET)
 		ResetLatch(MyLatch);
-	CHECK_FOR_INTERRUPTS();
+	check_for_interrupts_in_wait();
 }
 
 void
@@ -121,8 +121,8 @@ should_retry(void)
 	return errno == EAGAIN || errno == EWOULDBLOCK || errno == EINTR;
 }
 
-static void
-check_size(size_t bytes)
+void
+check_message_size(double bytes)
 {
 	if (bytes > MAX_MESSAGE_BYTES)
 		ereport(ERROR,
@@ -164,7 +164,7 @@ send_message(const Message *message, TimestampTz deadline)
 	{
 		pieces[i + 1].iov_base = (char *) message->parts[i];
 		pieces[i + 1].iov_len = strlen(message->parts[i]);
-		check_size(pieces[i + 1].iov_len);
+		check_message_size(pieces[i + 1].iov_len);
 		pq_sendint32(header, pieces[i + 1].iov_len);
 	}
 	pieces[0].iov_base = header->data;
@@ -206,7 +206,7 @@ receive_message(Message *message, TimestampTz deadline)
 		return false;
 
 	for (int i = 0; i < message->count; i++)
-		check_size(lengths[i] = pq_getmsgint(input, 4));
+		check_message_size(lengths[i] = pq_getmsgint(input, 4));
 	for (int i = 0; i < message->count; i++)
 	{
 		const char *part;

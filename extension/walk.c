@@ -1,6 +1,6 @@
 /*
  * walk.c
- *		A plan's nodes in the order in which EXPLAIN prints them.
+ *		A plan's nodes in the order in which EXPLAIN prints them, and their conditions.
  *
  * planstate_tree_walker() has the same order, but does not say which subplan
  * it enters, and enters one as often as it is referred to.
@@ -143,4 +143,30 @@ place_ancestors(PlanPlace *place)
 		ancestors = lappend(ancestors, place->parent->state->plan);
 	}
 	return ancestors;
+}
+
+/* The conditions that a node has besides its filter. */
+List *
+own_conditions(Plan *plan)
+{
+	switch (nodeTag(plan))
+	{
+		case T_NestLoop:
+			return ((Join *) plan)->joinqual;
+		case T_HashJoin:
+			return list_make2(((Join *) plan)->joinqual, ((HashJoin *) plan)->hashclauses);
+		case T_MergeJoin:
+			return list_make2(((Join *) plan)->joinqual, ((MergeJoin *) plan)->mergeclauses);
+		case T_IndexScan:
+			return ((IndexScan *) plan)->indexqualorig;
+		case T_IndexOnlyScan:
+			return list_make2(((IndexOnlyScan *) plan)->indexqual,
+							  ((IndexOnlyScan *) plan)->indextlist);
+		case T_BitmapIndexScan:
+			return ((BitmapIndexScan *) plan)->indexqualorig;
+		case T_Result:
+			return list_make1(((Result *) plan)->resconstantqual);
+		default:
+			return NIL;
+	}
 }

@@ -61,7 +61,7 @@ def registered(postgres: Postgres) -> Iterator[Path]:
 
 
 def stop_supervisors(postgres: Postgres) -> None:
-    """One that started on first use would otherwise run, with its worker, until a restart."""
+    """Their workers end with them. The next narration, if there is one, starts both afresh."""
     for process, _ in processes(postgres):
         with suppress(OSError):
             if SUPERVISOR_TITLE.fullmatch((process / "cmdline").read_bytes()):

@@ -14,7 +14,7 @@ def install_extension(postgres: Postgres, python: Path, build: Path, destdir: Pa
     checkout = build / "checkout"  # make cannot work with a path that has spaces.
     if not checkout.is_symlink():
         checkout.symlink_to(CHECKOUT)
-    make = ("make", "-C", build, "-f", checkout / "extension/Makefile")
+    make = ("make", "--silent", "-C", build, "-f", checkout / "extension/Makefile")
     # JIT has nothing to gain from inlining this library, so bitcode would only need clang.
     variables: tuple[str, ...] = (
         f"PG_CONFIG={postgres.pg_config}",

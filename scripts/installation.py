@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from .commands import SetupError, say
 from .discovery import stop_supervisors
 from .extension import install_extension
-from .postgres import OUR_FILES, Postgres
+from .postgres import OUR_FILES, WORKER_FOLDER, Postgres
 from .prerequisites import require_complete
 from .usage import require_unused
 from .worker import install_worker, wants_compiling
@@ -26,6 +26,15 @@ Lantern is installed for PostgreSQL {major}. To switch it on, with no restart, r
 
 New connections can then use EXPLAIN (NARRATE). `{command} doctor` checks the result."""
 
+UPGRADE_STEPS = """\
+Lantern is installed again for PostgreSQL {major}, and narration goes on working. To finish an
+upgrade, restart the server if lantern is in shared_preload_libraries. Then run as a superuser, in a
+new connection to each database that has the extension:
+
+    ALTER EXTENSION lantern UPDATE;
+
+`{command} doctor` checks the result, or says how to switch Lantern on."""
+
 
 def install(postgres: Postgres) -> None:
     if os.environ.get("DESTDIR"):
@@ -33,6 +42,7 @@ def install(postgres: Postgres) -> None:
     require_complete(postgres)
     require_ours(postgres)
     require_writable(postgres)
+    upgrading = bool(installed_files(postgres))
     say(f"Installing the extension and its worker into {postgres.libraries}")
     python = install_worker(worker_folder(postgres), wants_compiling())
     with TemporaryDirectory() as name:
@@ -40,7 +50,10 @@ def install(postgres: Postgres) -> None:
         install_extension(postgres, python, build, staged)
         for file in filter(Path.is_file, staged.rglob("*")):
             replace(file, "/" / file.relative_to(staged))
-    say(NEXT_STEPS.format(major=postgres.major, command=link_command(postgres)))
+    # A worker that goes on would refuse the new library, and import a mix of old and new code.
+    stop_supervisors(postgres)
+    steps = UPGRADE_STEPS if upgrading else NEXT_STEPS
+    say(steps.format(major=postgres.major, command=link_command(postgres)))
 
 
 def uninstall(postgres: Postgres, force: bool) -> None:
@@ -62,7 +75,7 @@ def uninstall(postgres: Postgres, force: bool) -> None:
 
 def worker_folder(postgres: Postgres) -> Path:
     """Beside the library: the server can read that, and each installation has its own."""
-    return postgres.libraries / "lantern-worker"
+    return postgres.libraries / WORKER_FOLDER
 
 
 def installed_files(postgres: Postgres) -> list[Path]:

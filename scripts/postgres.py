@@ -12,6 +12,7 @@ from .commands import SetupError, run
 RELOCATED_PROGRAMS = ("initdb", "pg_config", "pg_ctl", "postgres")
 COPIED_FOLDERS = ("BINDIR", "PKGLIBDIR", "SHAREDIR", "PKGINCLUDEDIR")
 OUR_FILES = re.compile(r"lantern(\.|--)")
+WORKER_FOLDER = "lantern-worker"
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ def under(root: Path, path: Path) -> Path:
 def link_entries(source: Path, target: Path) -> None:
     run("mkdir", "-p", target)
     for entry in source.iterdir():
-        if not OUR_FILES.match(entry.name) and not (target / entry.name).exists():
+        # Through a link to one of ours, installing into the copy would change the original.
+        ours = OUR_FILES.match(entry.name) or entry.name == WORKER_FOLDER
+        if not ours and not (target / entry.name).exists():
             (target / entry.name).symlink_to(entry)
 
 

@@ -13,6 +13,16 @@ from .worker import private_worker
 
 SOURCES = ("extension", "sql", "lantern.control", "worker", "pyproject.toml", "scripts")
 CREATE = "CREATE EXTENSION lantern CASCADE"
+# A dump leaves out the models that are tied to a table.
+RECREATE = """
+BEGIN;
+CREATE TEMP TABLE tied AS SELECT * FROM lantern.model_files WHERE relation IS NOT NULL;
+DROP EXTENSION lantern;
+{create};
+{stored}
+SELECT lantern.install_model(kind, name, body, relation, columns, about, installed) FROM tied;
+COMMIT
+"""
 SETTINGS = {"shared_preload_libraries": "lantern"}
 
 
@@ -72,9 +82,7 @@ class PrivateServer:
         options = ("--data-only", "--schema=lantern", self.cluster.dsn(database))
         stored = self.cluster.run("pg_dump", *options)
         try:
-            self.cluster.sql(
-                f"BEGIN; DROP EXTENSION lantern; {CREATE};\n{stored}\nCOMMIT", database
-            )
+            self.cluster.sql(RECREATE.format(create=CREATE, stored=stored), database)
         except SetupError as error:
             remedy = "`make clean` discards the private server and its data"
             raise SetupError(f"could not update the extension: {error}\n{remedy}") from error

@@ -24,8 +24,6 @@ BEGIN
 END
 $$;
 
-GRANT USAGE ON SCHEMA lantern TO PUBLIC;
-
 CREATE FUNCTION lantern.call_worker(service text, request text) RETURNS text
     LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'lantern_call_worker';
 COMMENT ON FUNCTION lantern.call_worker IS 'Internal: one request to the worker, JSON in and out';
@@ -33,6 +31,13 @@ COMMENT ON FUNCTION lantern.call_worker IS 'Internal: one request to the worker,
 CREATE FUNCTION lantern.store_changed() RETURNS trigger
     LANGUAGE c AS 'MODULE_PATHNAME', 'lantern_store_changed';
 COMMENT ON FUNCTION lantern.store_changed IS 'Internal: makes every session read the store again';
+
+-- A user's own session may set session_replication_role too.
+CREATE FUNCTION lantern.is_subscriber() RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT backend_type LIKE 'logical replication%' FROM pg_stat_get_activity(pg_backend_pid())
+$$;
+COMMENT ON FUNCTION lantern.is_subscriber IS 'Internal: whether this process applies a subscription';
 
 CREATE FUNCTION lantern.status(
     OUT worker_pid integer,
@@ -44,10 +49,12 @@ CREATE FUNCTION lantern.status(
     OUT connections integer,
     OUT requests bigint,
     OUT narrations bigint,
-    OUT failures bigint
+    OUT failures bigint,
+    OUT fallback_reason text
 ) LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT * FROM json_to_record(lantern.call_worker('status', '{}')::json) AS (
         worker_pid integer, version text, python_version text, device text, provider text,
-        uptime interval, connections integer, requests bigint, narrations bigint, failures bigint)
+        uptime interval, connections integer, requests bigint, narrations bigint, failures bigint,
+        fallback_reason text)
 $$;
 COMMENT ON FUNCTION lantern.status IS 'The state of the worker, which is started if need be';

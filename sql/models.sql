@@ -1,66 +1,53 @@
+
 /*
  * Trained models.
  *
- * A model that was trained on a table gives that table's data away, so the store itself is
- * readable by its owner alone, and everyone else sees it through views.
+ * A model that was trained on a table holds some of that table's values. So roles use it through
+ * the worker and do not read it, no dump or subscriber gets it, and it goes with the table's data.
  */
 
 CREATE TABLE lantern.model_store (
     kind text NOT NULL CHECK (kind ~ '^[a-z_]+$'),
     name text NOT NULL CHECK (name <> ''),
-    relation regclass,
-    attnums smallint[] NOT NULL,        -- NULL for a column that was gone before a restore
+    relation oid NOT NULL,      -- 0 for none; a regclass would fail on a subscriber that lacks it
+    attnums smallint[] NOT NULL,
     about jsonb NOT NULL,
     installed timestamptz NOT NULL,
     hash text NOT NULL,
     body bytea NOT NULL,
-    UNIQUE NULLS NOT DISTINCT (kind, name, relation)
+    CONSTRAINT model_key PRIMARY KEY (kind, name, relation)
 );
--- With no policy, this shuts out pg_read_all_data and pg_write_all_data too.
+-- This holds for pg_read_all_data and pg_write_all_data too, and for a subscription's first copy.
 ALTER TABLE lantern.model_store ENABLE ROW LEVEL SECURITY;
+CREATE POLICY untied ON lantern.model_store FOR SELECT USING (relation = 0);
 -- Uncompressed, so that a slice can be read without the rest.
 ALTER TABLE lantern.model_store ALTER body SET STORAGE EXTERNAL;
 
-CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON lantern.model_store
+-- For each row, because a subscription fires no statement triggers.
+CREATE TRIGGER changed AFTER INSERT OR UPDATE OR DELETE ON lantern.model_store
+FOR EACH ROW EXECUTE FUNCTION lantern.store_changed();
+CREATE TRIGGER truncated AFTER TRUNCATE ON lantern.model_store
 FOR EACH STATEMENT EXECUTE FUNCTION lantern.store_changed();
-ALTER TABLE lantern.model_store ENABLE ALWAYS TRIGGER changed;
 
-CREATE FUNCTION lantern.model_is_readable(relation regclass, attnums smallint[]) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT has_schema_privilege(relnamespace, 'USAGE')
-       AND NOT row_security_active(oid)
-       AND (has_table_privilege(oid, 'SELECT')
-            OR (SELECT bool_and(has_column_privilege(oid, attnum, 'SELECT') IS TRUE)
-                FROM unnest($2) AS attnum))
-    FROM pg_class WHERE oid = $1
+-- The publisher's OIDs mean nothing here. Its other models replace ours, and so never conflict.
+CREATE FUNCTION lantern.model_replicated() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF lantern.is_subscriber() AND coalesce(NEW.relation, OLD.relation) <> 0 THEN
+        RETURN NULL;
+    ELSIF lantern.is_subscriber() AND TG_OP = 'INSERT' THEN
+        PERFORM lantern.drop_model(kind, name) FROM lantern.model_store
+        WHERE (kind, name, relation) = (NEW.kind, NEW.name, 0);
+    END IF;
+    RETURN coalesce(NEW, OLD);
+END
 $$;
 
-CREATE FUNCTION lantern.model_columns(relation regclass, attnums smallint[]) RETURNS text[]
-LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT ARRAY(SELECT attname::text
-                 FROM unnest($2) WITH ORDINALITY AS kept (number, place)
-                 LEFT JOIN pg_attribute ON attrelid = $1 AND attnum = number AND NOT attisdropped
-                 ORDER BY place)
-$$;
-
-CREATE VIEW lantern.model_files WITH (security_barrier) AS
-SELECT kind, name, relation, lantern.model_columns(relation, attnums) AS columns,
-       about, installed, hash, body
-FROM lantern.model_store
-WHERE relation IS NULL OR lantern.model_is_readable(relation, attnums);
-COMMENT ON VIEW lantern.model_files IS 'The models that you may use, each with its file';
-
-CREATE VIEW lantern.models AS
-SELECT kind, name, relation, columns, about, installed, hash, octet_length(body) AS size
-FROM lantern.model_files;
-COMMENT ON VIEW lantern.models IS 'The models that you may use';
-
-CREATE VIEW lantern.model_kinds AS
-SELECT coalesce(json_object_agg(kind, hash), '{}') AS kinds
-FROM (SELECT kind, max(hash) FILTER (WHERE name = 'default' AND relation IS NULL) AS hash
-      FROM lantern.model_store GROUP BY kind) AS stored;
-COMMENT ON VIEW lantern.model_kinds IS
-    'Internal: the kinds that are stored, each with the hash of its default if that is open to all';
+CREATE TRIGGER replicated BEFORE INSERT OR UPDATE OR DELETE ON lantern.model_store
+FOR EACH ROW EXECUTE FUNCTION lantern.model_replicated();
+ALTER TABLE lantern.model_store
+    ENABLE ALWAYS TRIGGER changed, ENABLE ALWAYS TRIGGER truncated,
+    ENABLE REPLICA TRIGGER replicated;
 
 CREATE FUNCTION lantern.install_model(
     kind text, name text, body bytea, relation regclass DEFAULT NULL, columns text[] DEFAULT '{}',
@@ -87,7 +74,8 @@ BEGIN
     END IF;
 
     INSERT INTO lantern.model_store
-    VALUES (kind, name, relation, numbers, about, installed, encode(sha256(body), 'hex'), body)
+    VALUES (kind, name, coalesce(relation, 0), numbers, about, installed,
+            encode(sha256(body), 'hex'), body)
     ON CONFLICT (kind, name, relation) DO UPDATE
     SET attnums = excluded.attnums, about = excluded.about, installed = excluded.installed,
         hash = excluded.hash, body = excluded.body;
@@ -100,7 +88,7 @@ CREATE FUNCTION lantern.drop_model(
 ) RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     DELETE FROM lantern.model_store AS stored
-    WHERE (stored.kind, stored.name, stored.relation) IS NOT DISTINCT FROM ($1, $2, $3);
+    WHERE (stored.kind, stored.name, stored.relation) = ($1, $2, coalesce($3, 0));
     IF NOT FOUND THEN
         RAISE undefined_object USING
             MESSAGE = format('%s model "%s"%s does not exist', kind, name, ' of ' || relation),
@@ -110,65 +98,82 @@ END
 $$;
 COMMENT ON FUNCTION lantern.drop_model IS 'Removes a model';
 
+CREATE FUNCTION lantern.drop_models_of(relations oid[]) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    DELETE FROM lantern.model_store WHERE relation = ANY ($1)
+$$;
+COMMENT ON FUNCTION lantern.drop_models_of IS 'Internal: what the library does after a TRUNCATE';
+
 CREATE FUNCTION lantern.drop_orphaned_models() RETURNS event_trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM lantern.drop_model(kind, name, relation)
-    FROM lantern.model_store JOIN pg_event_trigger_dropped_objects() ON objid = relation
-    WHERE classid = 'pg_class'::regclass AND objsubid = 0;
+    IF TG_EVENT = 'sql_drop' THEN
+        DELETE FROM lantern.model_store USING pg_event_trigger_dropped_objects()
+        WHERE classid = 'pg_class'::regclass AND objid = relation
+          AND (objsubid = 0 OR objsubid = ANY (attnums));
+    ELSIF TG_EVENT = 'ddl_command_end' THEN
+        DELETE FROM lantern.model_store USING pg_event_trigger_ddl_commands(), pg_class
+        WHERE objid = relation AND pg_class.oid = relation AND NOT relispopulated;
+    ELSIF pg_event_trigger_table_rewrite_reason() & 4 <> 0 THEN
+        -- ALTER TYPE ... USING may have replaced the values of any column that it has touched.
+        DELETE FROM lantern.model_store USING pg_attribute
+        WHERE (relation = pg_event_trigger_table_rewrite_oid() OR relation IN (
+                   SELECT pg_partition_ancestors(pg_event_trigger_table_rewrite_oid())))
+          AND attrelid = relation AND attnum = ANY (attnums) AND age(pg_attribute.xmin) <= 0;
+    END IF;
 END
 $$;
 
 CREATE EVENT TRIGGER lantern_models ON sql_drop EXECUTE FUNCTION lantern.drop_orphaned_models();
+CREATE EVENT TRIGGER lantern_models_rewritten ON table_rewrite
+EXECUTE FUNCTION lantern.drop_orphaned_models();
+CREATE EVENT TRIGGER lantern_models_emptied ON ddl_command_end
+WHEN TAG IN ('REFRESH MATERIALIZED VIEW') EXECUTE FUNCTION lantern.drop_orphaned_models();
 ALTER EVENT TRIGGER lantern_models ENABLE ALWAYS;
+ALTER EVENT TRIGGER lantern_models_rewritten ENABLE ALWAYS;
+ALTER EVENT TRIGGER lantern_models_emptied ENABLE ALWAYS;
 
-/*
- * pg_dump fails on a table that its user cannot read whole, so it is given this empty one instead.
- * The dump's "filter" adds the models that the user may read, with their tables and columns by
- * name, and on a restore the trigger passes them on to the store.
- */
-CREATE TABLE lantern.model_dump (
-    kind text, name text, relation text, columns text[], about jsonb, installed timestamptz,
-    body bytea,
-    CONSTRAINT restored_only_with_triggers_enabled CHECK (false)
-);
-
-CREATE FUNCTION lantern.models_to_dump() RETURNS SETOF lantern.model_dump
+CREATE FUNCTION lantern.model_is_readable(relation regclass, attnums smallint[]) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    SELECT kind, name, relation::text, columns, about, installed, body FROM lantern.model_files
+    SELECT has_schema_privilege(relnamespace, 'USAGE')
+       AND NOT row_security_active(oid)
+       AND (has_table_privilege(oid, 'SELECT')
+            OR (SELECT bool_and(has_column_privilege(oid, attnum, 'SELECT') IS TRUE)
+                FROM unnest($2) AS attnum))
+    FROM pg_class WHERE oid = $1
 $$;
 
--- Where this setting exists, pg_dump uses it to forbid views.
-DO $$
-BEGIN
-    IF pg_catalog.current_setting('restrict_nonsystem_relation_kind', true) IS NOT NULL THEN
-        ALTER FUNCTION lantern.models_to_dump SET restrict_nonsystem_relation_kind = '';
-    END IF;
-END
+CREATE FUNCTION lantern.model_columns(relation regclass, attnums smallint[]) RETURNS text[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT ARRAY(SELECT attname::text
+                 FROM unnest($2) WITH ORDINALITY AS kept (number, place)
+                 LEFT JOIN pg_attribute ON attrelid = $1 AND attnum = number AND NOT attisdropped
+                 ORDER BY place)
 $$;
 
-SELECT pg_catalog.pg_extension_config_dump(
-    'lantern.model_dump', 'UNION ALL SELECT * FROM lantern.models_to_dump()');
+CREATE VIEW lantern.models WITH (security_barrier) AS
+SELECT kind, name, nullif(relation, 0)::regclass AS relation,
+       lantern.model_columns(relation, attnums) AS columns,
+       about, installed, hash, octet_length(body) AS size
+FROM lantern.model_store
+WHERE relation = 0 OR lantern.model_is_readable(relation, attnums);
+COMMENT ON VIEW lantern.models IS 'The models that you may use';
 
-CREATE FUNCTION lantern.restore_model() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    -- A dump may leave the model's table out.
-    IF NEW.relation IS NULL OR to_regclass(NEW.relation) IS NOT NULL THEN
-        PERFORM lantern.install_model(NEW.kind, NEW.name, NEW.body, to_regclass(NEW.relation),
-                                      NEW.columns, NEW.about, NEW.installed);
-    END IF;
-    RETURN NULL;
-END
-$$;
+CREATE VIEW lantern.model_files WITH (security_barrier) AS
+SELECT kind, name, nullif(relation, 0)::regclass AS relation,
+       lantern.model_columns(relation, attnums) AS columns, about, installed, hash, body
+FROM lantern.model_store
+WHERE relation = 0
+   OR has_function_privilege('lantern.install_model'::regproc, 'EXECUTE')
+      AND lantern.model_is_readable(relation, attnums);
+COMMENT ON VIEW lantern.model_files IS 'The models that you may read, each with its file';
 
-CREATE TRIGGER restore BEFORE INSERT ON lantern.model_dump
-FOR EACH ROW EXECUTE FUNCTION lantern.restore_model();
-ALTER TABLE lantern.model_dump ENABLE ALWAYS TRIGGER restore;
-
-GRANT SELECT ON lantern.models, lantern.model_files, lantern.model_kinds, lantern.model_dump
-    TO PUBLIC;
-REVOKE EXECUTE ON FUNCTION lantern.install_model, lantern.drop_model FROM PUBLIC;
+CREATE VIEW lantern.model_kinds AS
+SELECT coalesce(json_object_agg(kind, hash), '{}') AS kinds
+FROM (SELECT kind, max(hash) FILTER (WHERE name = 'default' AND relation = 0) AS hash
+      FROM lantern.model_store GROUP BY kind) AS stored;
+COMMENT ON VIEW lantern.model_kinds IS
+    'Internal: the kinds that are stored, each with the hash of its default if that is open to all';
 
 CREATE FUNCTION lantern.model_listing(kind text) RETURNS json
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$

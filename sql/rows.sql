@@ -115,7 +115,7 @@ BEGIN
                 WHERE relname = it.name AND nspname = it.schema) AS oid
         FROM json_to_recordset(tables) AS it (schema name, name name)
     LOOP
-        SELECT hash, columns INTO model FROM lantern.model_files
+        SELECT hash, columns INTO model FROM lantern.models
         WHERE kind = 'rows' AND name = 'default' AND relation = asked.oid;
         found_models := found_models || json_build_object(
             'schema', asked.schema, 'name', asked.name, 'oid', asked.oid::bigint,

@@ -1,18 +1,13 @@
 -- The POEM store: the built-in operators, this database's edits, and views over both.
 
--- Filled from the YAML files when the extension is built, and left out of dumps.
-CREATE TABLE lantern.poem_builtin (
-    source  text COLLATE "C" NOT NULL,
-    name    text COLLATE "C" NOT NULL,
-    alias   text,
-    type    text NOT NULL,
-    defn    text,
-    cond    boolean NOT NULL,
-    targets text[] NOT NULL,
-    plain   text[] NOT NULL,
-    classic text[] NOT NULL,
-    PRIMARY KEY (source, name)
-);
+-- Not a table: a publication would carry its rows, to subscribers that lack it or have their own.
+CREATE MATERIALIZED VIEW lantern.poem_builtin AS
+SELECT source COLLATE "C" AS source, name COLLATE "C" AS name,
+       alias, type, defn, cond, targets, plain, classic
+FROM jsonb_to_recordset(lantern.poem_shipped()) AS shipped (
+    source text, name text, alias text, type text, defn text, cond boolean, targets text[],
+    plain text[], classic text[]);
+CREATE UNIQUE INDEX poem_builtin_key ON lantern.poem_builtin (source, name);
 
 CREATE FUNCTION lantern.poem_is_list(items text[]) RETURNS boolean
 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
@@ -46,6 +41,25 @@ CREATE TRIGGER store_changed
 AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON lantern.poem_edits
 FOR EACH STATEMENT EXECUTE FUNCTION lantern.store_changed();
 ALTER TABLE lantern.poem_edits ENABLE ALWAYS TRIGGER store_changed;
+
+-- A subscriber's own edit gives way, because a conflict would stop all of its replication.
+CREATE FUNCTION lantern.poem_replicated() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF lantern.is_subscriber() THEN
+        DELETE FROM lantern.poem_edits WHERE source = NEW.source AND name = NEW.name;
+    END IF;
+    RETURN NEW;
+END
+$$;
+
+CREATE TRIGGER replicated BEFORE INSERT ON lantern.poem_edits
+FOR EACH ROW EXECUTE FUNCTION lantern.poem_replicated();
+-- A subscription fires no statement triggers.
+CREATE TRIGGER replica_changed AFTER INSERT OR UPDATE OR DELETE ON lantern.poem_edits
+FOR EACH ROW EXECUTE FUNCTION lantern.store_changed();
+ALTER TABLE lantern.poem_edits
+    ENABLE REPLICA TRIGGER replicated, ENABLE REPLICA TRIGGER replica_changed;
 
 CREATE VIEW lantern.poem_merged AS
 SELECT source, name,
@@ -108,6 +122,3 @@ FROM (SELECT source, name,
                   (it.alias, it.type, it.defn, it.cond, it.targets, it.plain, it.classic))
       UNION ALL
       SELECT source, name, NULL FROM lantern.poem_edits WHERE kind = 'dropped') AS differences;
-
-GRANT SELECT ON lantern.poem_builtin, lantern.poem_edits, lantern.poem_objects,
-                lantern.poem_changes, lantern.poperators, lantern.pdesc TO PUBLIC;

@@ -62,6 +62,12 @@ def test_install_use_and_uninstall_without_a_restart(make, postgres, new_cluster
     eventually(lambda: not Path(f"/proc/{worker}").exists())
 
 
+def test_a_copy_has_no_link_to_the_originals_lantern(installed, open_folder):
+    (installed.libraries / "lantern-worker").mkdir()
+    copy = installed.copy_to(open_folder / "second")
+    assert not [*copy.libraries.glob("lantern*"), *copy.extensions.glob("lantern*")]
+
+
 @pytest.mark.parametrize("target", ["install", "uninstall"])
 @pytest.mark.parametrize("name", ["lantern.control", "lantern.so"])
 def test_another_projects_files_are_left_alone(make, postgres, target, name):

@@ -9,6 +9,7 @@ from lantern.models.bundle import pack
 from scripts.commands import run, run_as_server
 from scripts.private import PrivateServer
 from scripts.versions import chosen, from_conda_forge
+from support.command import lantern
 
 EDITS = (
     "UPDATE pg SET desc = 'zip together' WHERE name = 'hashjoin'",
@@ -53,6 +54,7 @@ def test_dump_and_restore(db, server, new_cluster, tmp_path, jobs):
     dump, target = tmp_path / "dump", new_cluster()
     run(server.postgres.program("pg_dump"), "--format=custom", "--file", dump, db.dsn)
     run(server.postgres.program("pg_restore"), "--jobs", jobs, "--dbname", target.dsn(), dump)
+    target.sql(lantern("models", "export", "-d", db.dsn).output)
     assert_kept(target.connect(), edited)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from lantern.models import bundle, runtime
+from lantern.models import bundle
 from lantern.models.bundle import Bundle, ModelError, pack
 from lantern.models.runtime import Graph
 from lantern_training.export import to_onnx
@@ -70,14 +70,6 @@ def test_a_newer_format_is_refused(monkeypatch):
         content = pack("line", {}, {})
     with pytest.raises(ModelError, match="newer release"):
         Bundle(content)
-
-
-def test_a_gpu_that_cannot_be_used_leaves_the_cpu_quietly(monkeypatch, capfd):
-    really = runtime.has_gpu()
-    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
-    graph = Graph(exported(torch.nn.Linear(1, 1)))
-    assert really or graph.provider == runtime.CPU
-    assert capfd.readouterr() == ("", "")
 
 
 def test_the_worker_starts_without_heavy_libraries():

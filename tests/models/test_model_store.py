@@ -25,7 +25,7 @@ def stocked(db):
 
 
 def kinds(session):
-    return session.column("SELECT kind FROM lantern.model_files ORDER BY 1")
+    return session.column("SELECT kind FROM lantern.models ORDER BY 1")
 
 
 def record_of(bundle):
@@ -56,7 +56,8 @@ def test_only_the_owner_installs_and_drops(stocked):
         "SELECT lantern.drop_model('runtime')",
         "INSERT INTO lantern.model_dump (kind) VALUES ('runtime')",
         "DELETE FROM lantern.model_files",
-        "TABLE lantern.model_store",
+        "SELECT lantern.drop_models_of(ARRAY['pay'::regclass])",
+        "TABLE lantern.model_pending",
     ):
         with pytest.raises(psycopg2.errors.InsufficientPrivilege):
             user.execute(statement)
@@ -80,37 +81,75 @@ def test_a_tables_model_is_for_those_who_may_read_its_columns(stocked):
 
 def test_a_model_follows_its_table_and_goes_with_it(stocked):
     stocked.execute("ALTER TABLE pay RENAME TO wages; ALTER TABLE wages RENAME who TO person")
-    stocked.execute("ALTER TABLE wages DROP amount")
-    assert stocked.rows(LISTING)[0] == ("rows", "wages", ["person", None])
+    stocked.execute("ALTER TABLE wages DROP note")
+    assert stocked.rows(LISTING)[0] == ("rows", "wages", ["person", "amount"])
     stocked.execute("DROP TABLE wages; CREATE TABLE wages (person text)")
     assert stocked.column("SELECT kind FROM lantern.model_store") == ["runtime"]
     stocked.execute("DROP EXTENSION lantern")
 
 
 @pytest.mark.parametrize(
-    ("options", "superuser", "expected"),
+    "change",
     [
-        ((), True, [("rows", "pay", ["who", "amount"]), ("runtime", None, [])]),
-        (("--inserts",), False, [("rows", "pay", ["who", "amount"]), ("runtime", None, [])]),
-        (("--exclude-table=pay",), True, [("runtime", None, [])]),
+        "TRUNCATE staff CASCADE",
+        "DROP DOMAIN wage CASCADE",
+        "SET session_replication_role = replica; DROP TABLE paid",
+        "ALTER TABLE paid ALTER amount TYPE wage USING 0",
     ],
 )
-def test_models_survive_a_dump(server, stocked, options, superuser, expected):
+def test_a_model_goes_when_its_table_is_changed_through_another_or_by_its_owner(db, change):
+    owner = db.create_role()
+    db.execute(f"GRANT ALL ON SCHEMA public TO {owner}")
+    db.execute(f"GRANT SET ON PARAMETER session_replication_role TO {owner}")
+    user = db.connect(user=owner)
+    user.execute("""
+        CREATE DOMAIN wage AS int; CREATE TABLE staff (id int PRIMARY KEY);
+        CREATE TABLE paid (id int REFERENCES staff, amount wage) PARTITION BY LIST (id);
+        CREATE TABLE rest PARTITION OF paid DEFAULT""")
+    database.install(db.connection, SECRET, relation="paid", columns=["amount"])
+    user.execute(change)
+    db.execute(f"REVOKE ALL ON PARAMETER session_replication_role FROM {owner}")
+    assert db.rows("TABLE lantern.model_store") == []
+    assert not [notice for notice in user.notices if "WARNING" in notice]
+
+
+def test_a_materialized_views_model_goes_only_when_it_is_emptied(db):
+    db.execute("CREATE MATERIALIZED VIEW pay AS SELECT 1 AS amount")
+    database.install(db.connection, SECRET, relation="pay", columns=["amount"])
+    db.execute("REFRESH MATERIALIZED VIEW pay")
+    assert kinds(db) == ["rows"]
+    db.execute("REFRESH MATERIALIZED VIEW pay WITH NO DATA")
+    assert kinds(db) == []
+
+
+def restore(server, session, script):
+    psql = [server.postgres.program("psql"), "-Xq", "-vON_ERROR_STOP=1", session.dsn]
+    subprocess.run(psql, input=script, text=True, check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.mark.parametrize("superuser", [True, False])
+@pytest.mark.parametrize("option", ["--inserts", "--exclude-table=pay", "--exclude-table-data=pay"])
+def test_a_dump_has_the_models_that_are_tied_to_no_table(server, stocked, option, superuser):
     role = stocked.create_role("LOGIN SUPERUSER" if superuser else "LOGIN")
     stocked.execute(f"GRANT SELECT ON pay TO {role}")
-    dump = server.run("pg_dump", *options, stocked.connect(user=role).dsn)
+    dump = server.run("pg_dump", option, stocked.connect(user=role).dsn)
+    assert SECRET.hex() not in dump
     stocked.execute("DROP TABLE pay; DROP EXTENSION lantern; DROP SCHEMA lantern")
-    psql = [server.postgres.program("psql"), "-Xq", "-vON_ERROR_STOP=1", stocked.dsn]
-    subprocess.run(psql, input=dump, text=True, check=True, stdout=subprocess.DEVNULL)
-    assert stocked.rows(LISTING) == expected
+    restore(server, stocked, dump)
+    assert stocked.rows(LISTING) == [("runtime", None, [])]
     assert DatabaseShelf(stocked.connection, print).default("runtime", record_of) == "open"
 
 
-def test_a_dump_has_no_model_that_its_user_cannot_read(server, stocked):
-    user = stocked.connect(user=stocked.create_role())
-    dump = server.run("pg_dump", "--exclude-table=pay", user.dsn)
-    assert OPEN.hex() in dump
-    assert SECRET.hex() not in dump
+def test_an_export_has_them_all(server, stocked):
+    stocked.execute(
+        """ALTER TABLE pay RENAME TO "it's \\ :é"; ALTER TABLE "it's \\ :é" RENAME who TO "a,b" """
+    )
+    everything = "SELECT it::text FROM lantern.model_files it ORDER BY 1"
+    before = stocked.rows(everything)
+    exported = lantern("models", "export", "-d", stocked.dsn).output
+    stocked.execute("DROP EXTENSION lantern; CREATE EXTENSION lantern")
+    restore(server, stocked, f"SET search_path = ''; {exported}")
+    assert stocked.rows(everything) == before
 
 
 def test_a_large_model_is_read_in_slices(db):

@@ -7,10 +7,10 @@ from test_golden import CASES
 
 from lantern.models import database
 from lantern.models.bundle import Bundle, pack
-from lantern.models.runtime import has_gpu
 from lantern.narration.neural.lexicon import DECODER, ENCODER, KIND
 from lantern.narration.neural.model import SHIPPED, shipped
 from support.command import lantern
+from support.workers import eventually
 
 SCAN = "SELECT * FROM pg_am WHERE amname <> '100%s $R1$'"
 COUNT = "SELECT count(*) FROM pg_am"
@@ -117,10 +117,13 @@ def test_status_shows_the_provider_and_an_unmet_device_warns_once(new_cluster):
     db.notices.clear()
     assert db.value("SELECT provider FROM lantern.status()") is None
     assert wordings(db) == wordings(db) == ["neural"]
-    device = "cuda" if has_gpu() else "cpu"
-    status = db.rows("SELECT device, provider FROM lantern.status()")
-    assert status == [(device, f"{device.upper()}ExecutionProvider")]
-    assert ["lantern.device is cuda" in it for it in db.notices] == [True] * (not has_gpu())
+    settled = """SELECT device, provider, fallback_reason FROM lantern.status()
+                 WHERE device = 'cuda' OR fallback_reason IS NOT NULL"""
+    ((device, provider, reason),) = eventually(lambda: db.rows(settled), seconds=120)
+    assert provider == f"{device.upper()}ExecutionProvider"
+    assert wordings(db) == wordings(db) == ["neural"]
+    warning = f"WARNING:  lantern.device is cuda, but a model runs on the CPU: {reason}\n"
+    assert db.notices == ([warning] if reason else [])
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """A row model through renames, dumps, drops, changes and grants."""
 
+import os
+import signal
 import subprocess
 from threading import Timer
 
@@ -8,8 +10,10 @@ import pytest
 
 from lantern_training.rows import baseline
 from lantern_training.rows import learn as learning
+from support.command import lantern
 from support.database import unique
 from support.rows import estimate, learn, run_learn
+from support.workers import worker_pid
 
 ENGLISH = "LOCALE_PROVIDER icu ICU_LOCALE 'en'"
 PAY = "SELECT g % 10 AS grade, 'team' || g % 4 AS team, g AS id FROM generate_series(1, 5000) g"
@@ -56,6 +60,7 @@ def test_it_survives_a_restore_and_goes_on_watching(pay, server):
     pay.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING utf8 {ENGLISH}")
     try:
         restored, dump = pay.connect(dbname=name), server.run("pg_dump", pay.dsn)
+        dump += "\n" + lantern("models", "export", "-d", pay.dsn).output
         psql = [server.postgres.program("psql"), "-Xq", "-vON_ERROR_STOP=1", restored.dsn]
         subprocess.run(psql, input=dump, text=True, check=True, stdout=subprocess.DEVNULL)
         assert estimate(restored, "pay", "grade = 1") == 500
@@ -73,21 +78,32 @@ def test_it_survives_a_restore_and_goes_on_watching(pay, server):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ("ALTER TABLE pay DROP team", '"team" has been dropped'),
-        ("ALTER TABLE pay DROP team, ADD team text", '"team" has been dropped'),
-        ("ALTER TABLE pay ALTER team TYPE int USING length(team)", "type or collation"),
         ('ALTER TABLE pay ALTER team TYPE text COLLATE "POSIX"', "type or collation"),
         (f"INSERT INTO pay {PAY} LIMIT 1500", "has changed"),
         ("UPDATE pay SET grade = 0 WHERE grade < 3", "has changed"),
         ("DELETE FROM pay WHERE grade < 3", "has changed"),
-        ("TRUNCATE pay", "has changed"),
-        (f"TRUNCATE pay; INSERT INTO pay {PAY} LIMIT 10", "has changed"),
-        (f"TRUNCATE pay; INSERT INTO pay {PAY}; ANALYZE pay", "has changed"),
     ],
 )
 def test_a_large_change_ends_the_trust(pay, change, reason):
     pay.execute(change)
     assert_outdated(pay, reason)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "ALTER TABLE pay DROP team",
+        "ALTER TABLE pay DROP team, ADD team text",
+        "ALTER TABLE pay ALTER team TYPE text USING md5(team)",
+        "TRUNCATE pay",
+        f"TRUNCATE pay; INSERT INTO pay {PAY}",
+    ],
+)
+def test_it_goes_with_its_values(pay, change):
+    pay.execute(f"BEGIN; {change}; ROLLBACK")
+    assert estimate(pay, "pay", "grade = 1") == 500
+    pay.execute(change)
+    assert pay.rows("TABLE lantern.model_store") == []
 
 
 def test_a_standby_answers(new_cluster):
@@ -109,6 +125,7 @@ def test_small_changes_and_upkeep_keep_the_trust(pay):
     for change in (
         "UPDATE pay SET grade = 0 WHERE id <= 100",
         f"INSERT INTO pay {PAY} LIMIT 100",
+        "ALTER TABLE pay ALTER id TYPE bigint",
         "ALTER TABLE pay DROP id, ADD note text",
         "VACUUM FULL ANALYZE pay",
         "SELECT pg_stat_force_next_flush()",
@@ -149,14 +166,20 @@ def test_a_change_that_is_reported_late_is_not_taken_for_a_new_one(pay, monkeypa
 
 
 def may_use(session):
-    files = session.column("SELECT body FROM lantern.model_files")
     try:
-        assert estimate(session, "pay", "grade = 1") == 500
+        return estimate(session, "pay", "grade = 1") == 500
     except psycopg2.errors.InsufficientPrivilege:
-        assert files == []
         return False
-    assert len(files) == 1
-    return True
+
+
+def test_a_role_uses_a_model_that_it_cannot_read(pay):
+    role = pay.create_role("LOGIN IN ROLE pg_read_all_data")
+    user = pay.connect(user=role)
+    os.kill(worker_pid(user), signal.SIGKILL)  # So that the model is fetched for this role.
+    assert may_use(user)
+    assert user.value("SELECT lantern.model_slice(hash, 0) FROM lantern.models") is None
+    assert user.rows("TABLE lantern.model_files") == user.rows("TABLE lantern.model_store") == []
+    assert "permission denied" in lantern("models", "export", "-d", user.dsn).output
 
 
 def test_it_takes_every_column_and_no_row_security(pay):

@@ -4,7 +4,6 @@ import json
 import resource
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -108,10 +107,6 @@ def test_the_command_refuses_more_within_a_cap(start, piece):
     assert (ran.returncode, "The limit is" in ran.stderr) == (1, True)
 
 
-def threads(pid):
-    return len(list(Path(f"/proc/{pid}/task").iterdir()))
-
-
 def test_work_stops_once_its_backend_has_given_up(own, run_worker):
     run_worker("""
         from lantern.narration import steps
@@ -121,10 +116,9 @@ def test_work_stops_once_its_backend_has_given_up(own, run_worker):
         worker = worker_pid(own)
         impatient = own.connect()
         impatient.execute("SET lantern.wording = rule; SET statement_timeout = 300")
-        idle = threads(worker)
         plan = "Append\n" + "  ->  Result\n" * 250
         assert error_of(impatient, "SELECT lantern.narrate(%s)", plan).sqlstate == "57014"
-        eventually(lambda: threads(worker) <= idle, seconds=5)
+        eventually(lambda: own.value("SELECT connections FROM lantern.status()") == 1, seconds=5)
         assert is_narration(own.explain("NARRATE rule", "SELECT 1"))
         assert worker_pid(own) == worker
     finally:

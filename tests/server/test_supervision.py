@@ -74,12 +74,23 @@ def test_a_wrong_python(new_cluster):
 
 
 def test_a_worker_of_another_version(own, run_worker):
-    run_worker("connection.__version__ = '9.9.9'")
+    run_worker("connection.__version__, connection._LIBRARIES_SERVED = '9.9.9', ()")
     assert not narrates(own)
     assert "worker is version 9.9.9" in own.notices[0]
     assert "same version" in error_of(own, "SELECT lantern.status()").message_hint
     run_worker()
     assert narrates(own)
+
+
+@pytest.mark.parametrize("pattern", ["lantern.sock", "lantern.lock", "lantern.*"])
+def test_files_that_are_deleted_are_made_again(own, own_cluster, pattern):
+    worker = worker_pid(own)
+    for file in (own_cluster.data / "pg_stat_tmp").glob(pattern):
+        file.unlink()
+    assert narrates(own.connect())
+    eventually(lambda: not is_running(worker))
+    assert narrates(own) and narrates(own.connect())
+    assert len(supervisors(own_cluster)) == 1
 
 
 def test_no_free_slot(new_cluster):
@@ -115,7 +126,7 @@ def test_the_worker_holds_nothing_of_the_servers(own, own_cluster):
     assert stat.S_IMODE(socket.stat().st_mode) == 0o600
     assert "SigBlk:\t0000000000000000" in (process / "status").read_text()
     held = run_as_server("ls", "-l", process / "fd")
-    assert all("socket:" in line for line in held.splitlines()[1:])
+    assert all("socket:" in line or "eventpoll" in line for line in held.splitlines()[1:])
 
 
 def test_a_hot_standby_narrates_and_follows_the_store(own, own_cluster, new_cluster):

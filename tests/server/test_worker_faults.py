@@ -33,7 +33,7 @@ def misbehave(backend, request, explained):
     return narrate(backend, request, explained)
 
 connection.explain = misbehave
-worker.PATIENCE_SECONDS = 0.7
+dispatch.PATIENCE_SECONDS = 0.7
 """
 
 

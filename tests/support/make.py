@@ -3,10 +3,14 @@
 import subprocess
 
 from scripts.commands import CHECKOUT, environment
+from scripts.state import state_folder
 
 
 def make(target, **variables):
     """The finished process, with both streams in `stdout`."""
+    if target in ("install", "uninstall"):
+        for name in ("PG_CONFIG", "BINDIR"):
+            assert variables[name].resolve().is_relative_to(state_folder()), "not a throw-away copy"
     assignments = [f"{name}={value}" for name, value in variables.items()]
     return subprocess.run(
         ["make", "--silent", target, *assignments],

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent
 from time import monotonic, sleep
@@ -12,7 +13,7 @@ import pytest
 LAUNCHER = """\
 #!{python} -I
 import os, sys, time
-from lantern.server import __main__ as worker, connection
+from lantern.server import __main__ as worker, connection, dispatch
 narrate = connection.explain
 {change}
 sys.argv[1:] = sys.argv[-1:]
@@ -58,7 +59,20 @@ def freeze(pid):
 
 
 def children(pid):
-    return [int(n) for n in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+    found = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            found += map(int, (thread / "children").read_text().split())
+    return found
+
+
+def memory(pid, field):
+    """In bytes."""
+    return 1024 * int(Path(f"/proc/{pid}/status").read_text().partition(f"{field}:")[2].split()[0])
+
+
+def peak_memory(pid):
+    return memory(pid, "VmHWM")
 
 
 def supervisors(cluster):

@@ -1,3 +1,3 @@
 """Lantern tells query plans in English."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

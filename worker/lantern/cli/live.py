@@ -7,7 +7,7 @@ from lantern import pipeline, prediction
 from lantern.catalog.remote import RemoteCatalog
 from lantern.cli.messages import show_warning
 from lantern.models.database import DatabaseShelf
-from lantern.models.rows.remote import remote_row_models
+from lantern.models.rows.remote import remote_opinions
 from lantern.models.shelf import Shelf
 from lantern.models.times.outcomes import Outcome
 from lantern.narration.neural.listener import Listener
@@ -24,17 +24,18 @@ class LiveNarrator:
         self._options = options
         self.store = _store(database)
         self._catalog = RemoteCatalog(database, lambda error: _warn("catalog for advice", error))
-        self._row_models = remote_row_models(database, self.shelf)
+        self._database = database
         self._listener = Listener(self.shelf)
 
     def narrate(self, plan: Plan, predicted: Outcome | None) -> Report:
         self._catalog.name_parents(plan)
+        opinions = remote_opinions(self._database, self.shelf, plan)
         report = pipeline.narrate(
             plan,
             self._options,
             self.store,
             catalog=self._catalog,
-            row_models=self._row_models,
+            opinions=lambda _: opinions,
             listener=self._listener,
         )
         if self._options.costs:

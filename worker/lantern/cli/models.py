@@ -6,20 +6,29 @@ import click
 
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.tables import aligned
+from lantern.errors import LanternError
 from lantern.extension import require_extension
 from lantern.models import database
 from lantern.models.shelf import DEFAULT
+from lantern.statement import rolled_back
 
 _HEADER = ("KIND", "NAME", "TABLE", "SIZE", "INSTALLED", "ABOUT")
 _LISTING = """
     SELECT kind, name, coalesce(relation::text, '-'), pg_size_pretty(size::bigint),
            to_char(installed, 'YYYY-MM-DD HH24:MI'), about::text
     FROM lantern.models ORDER BY 1, 2, 3"""
+_UNREADABLE = """
+    SELECT relation::text FROM lantern.models EXCEPT SELECT relation::text FROM lantern.model_files"""
+_EXPORT = """
+    SELECT format('SELECT lantern.install_model(%L, %L, decode(%L, ''hex''), %L, %L, %L, %L);',
+                  kind, name, encode(body, 'hex'), relation, columns, about,
+                  to_json(installed) #>> '{}')
+    FROM lantern.model_files ORDER BY kind, name, relation::text"""
 
 
 @click.group()
 def models() -> None:
-    """List, install and drop a database's trained models."""
+    """List, install, export and drop a database's trained models."""
 
 
 @models.command("list")
@@ -41,6 +50,30 @@ def install(file: BinaryIO, name: str, server: Server) -> None:
     with server.connect() as connection:
         database.require_installer(connection)
         database.install(connection, file.read(), name)
+
+
+@models.command(short_help="Print the models as SQL, for a backup.")
+@connection_options
+def export(server: Server) -> None:
+    """Print SQL that installs the models again. Run it with psql, once their tables exist.
+
+    pg_dump leaves out a model that is tied to a table, because it holds some of the table's values.
+    So does this output: keep it as you would keep a dump.
+    """
+    with server.connect() as connection, rolled_back(connection) as cursor:
+        require_extension(connection)
+        cursor.execute("SET LOCAL search_path = pg_catalog, pg_temp")  # Tables get their schemas.
+        cursor.execute(_UNREADABLE)
+        if unreadable := cursor.fetchone():
+            raise LanternError(
+                f"permission denied to read the model of {unreadable[0]}",
+                sqlstate="42501",
+                hint="Export as a role that may install models.",
+            )
+        cursor.execute(_EXPORT)
+        click.echo("SET client_encoding = 'UTF8';")
+        for (statement,) in cursor:
+            click.echo(statement.encode())
 
 
 @models.command()

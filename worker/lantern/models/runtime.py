@@ -1,20 +1,25 @@
 """ONNX Runtime sessions, on the GPU if there is one. The library is imported on first use."""
 
 import os
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from io import StringIO
+from threading import Lock, Thread
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from lantern.models.bundle import ModelError, damaged
 
 if TYPE_CHECKING:
+    from ctypes import CDLL
+
     from numpy.typing import NDArray
 
 CPU = "CPUExecutionProvider"
 CUDA = "CUDAExecutionProvider"
+
+_OLDEST_DRIVERS = {12: 525, 13: 580}  # By the major version of CUDA.
 
 
 @dataclass
@@ -22,57 +27,107 @@ class Device:
     """One for the process: the worker is restarted when lantern.device changes."""
 
     wanted: str = "auto"  # Or cpu, or cuda.
-    provider: str | None = None  # What the latest session really has.
+    starts_aside: bool = False  # The CPU answers while CUDA starts, which takes seconds.
+    provider: str | None = None  # What the latest graph really has.
+    fallback_reason: str | None = None  # Why a graph that could have had a GPU has not.
 
     @property
     def in_use(self) -> str:
         return "cuda" if self.provider == CUDA else "cpu"
 
-    @property
-    def unmet(self) -> bool:
-        return self.wanted == "cuda" and self.provider == CPU
-
 
 DEVICE = Device()
+_starting = Lock()
 
 
 class Graph:
-    """A graph that is ready to run, from any number of threads at once."""
+    """A graph that is ready to run, from any number of threads at once.
+
+    It moves to the GPU once it has run there, because a card for which the library has no kernels
+    opens every graph and fails only then.
+    """
 
     def __init__(self, onnx: bytes, threads: int = 1) -> None:
-        self._session = _open(onnx, threads)
-        # The library lists CUDA as available even with no GPU; only a session knows.
-        DEVICE.provider = self.provider = self._session.get_providers()[0]
+        _library()  # A library that is missing is not the model's fault.
+        try:
+            self._cpu = _session(onnx, threads, [CPU])
+        except Exception as error:  # The library's exceptions have no narrower common base.
+            raise damaged("ONNX Runtime cannot load it") from error
+        self._gpu: Any = None
+        self._untried = onnx if DEVICE.wanted != "cpu" and _driver() else None
+        DEVICE.provider = CPU
+        if DEVICE.wanted != "cpu" and not _driver():
+            DEVICE.fallback_reason = "there is no NVIDIA driver"
+
+    @property
+    def provider(self) -> str:
+        return CUDA if self._gpu else CPU
 
     def run(self, **inputs: "NDArray[Any]") -> "list[NDArray[Any]]":
+        failure = None
+        if gpu := self._gpu:
+            try:
+                return list(gpu.run(None, inputs))
+            except Exception as error:
+                failure = error
         try:
-            outputs: list[NDArray[Any]] = self._session.run(None, inputs)
-        except Exception as error:  # The library's exceptions have no narrower common base.
+            outputs = list(self._cpu.run(None, inputs))
+        except Exception as error:
             raise ModelError("the model failed to run", detail=str(error)) from error
+        if failure:  # The inputs were good, so the fault is the GPU's.
+            self._fall_back(failure)
+        onnx, self._untried = self._untried, None
+        if onnx and DEVICE.starts_aside:
+            copies = {name: array.copy() for name, array in inputs.items()}
+            Thread(target=self._try_gpu, args=(onnx, copies), daemon=True).start()
+        elif onnx:
+            self._try_gpu(onnx, inputs)
         return outputs
+
+    def _try_gpu(self, onnx: bytes, inputs: "dict[str, NDArray[Any]]") -> None:
+        try:
+            with _starting:
+                _start_cuda()
+                # TF32 would round differently from the CPU.
+                session = _session(onnx, 1, [(CUDA, {"use_tf32": 0}), CPU])
+            # The library lists CUDA as available even with no GPU; only a session knows.
+            if session.get_providers()[0] != CUDA:
+                raise RuntimeError("the CUDA libraries of the extra pg-lantern[cuda] are missing")
+            session.run(None, inputs)
+        except Exception as error:
+            self._fall_back(error)
+        else:
+            self._gpu, DEVICE.provider = session, CUDA
+
+    def _fall_back(self, error: Exception) -> None:
+        self._gpu, DEVICE.provider = None, CPU
+        DEVICE.fallback_reason = " ".join(str(error).split())[:500]
 
 
 @cache
-def has_gpu() -> bool:
+def _driver() -> "CDLL | None":
     import ctypes
 
     try:
-        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+        return ctypes.CDLL("libcuda.so.1")
     except OSError:
-        return False
+        return None
 
 
-def _open(onnx: bytes, threads: int) -> Any:
-    _library()  # A library that is missing is not the model's fault.
-    if DEVICE.wanted != "cpu" and has_gpu():
-        with suppress(Exception):
-            _load_cuda_libraries()
-            # TF32 would round differently from the CPU.
-            return _session(onnx, threads, [(CUDA, {"use_tf32": 0}), CPU])
-    try:
-        return _session(onnx, threads, [CPU])
-    except Exception as error:
-        raise damaged("ONNX Runtime cannot load it") from error
+@cache
+def _start_cuda() -> None:
+    import ctypes
+
+    driver, supported = _driver(), ctypes.c_int()
+    if driver is None or driver.cuInit(0) or driver.cuDriverGetVersion(ctypes.byref(supported)):
+        raise RuntimeError("the NVIDIA driver finds no GPU")
+    needed = int(_library().cuda_version.partition(".")[0] or 0)
+    if supported.value < 1000 * needed:
+        oldest = f"{_OLDEST_DRIVERS[needed]} or later" if needed in _OLDEST_DRIVERS else "for it"
+        raise RuntimeError(f"ONNX Runtime uses CUDA {needed}, and needs an NVIDIA driver {oldest}")
+    # The libraries of the `cuda` extra lie where the system's loader does not look.
+    with redirect_stdout(StringIO()):
+        _library().preload_dlls()
 
 
 def _session(onnx: bytes, threads: int, providers: list[object]) -> Any:
@@ -97,10 +152,3 @@ def _library() -> ModuleType:
     library: ModuleType = onnxruntime
     library.set_default_logger_severity(4)
     return library
-
-
-@cache
-def _load_cuda_libraries() -> None:
-    """Those of the `cuda` extra lie where the system's loader does not look."""
-    with redirect_stdout(StringIO()):
-        _library().preload_dlls()

@@ -62,10 +62,9 @@ class Shelf:
         return model
 
     def check_device(self) -> None:
-        if DEVICE.unmet:
+        if DEVICE.wanted == "cuda" and DEVICE.fallback_reason:
             self.warn(
-                "lantern.device is cuda, but models run on the CPU: "
-                "they need an NVIDIA GPU, its driver, and the extra pg-lantern[cuda]"
+                f"lantern.device is cuda, but a model runs on the CPU: {DEVICE.fallback_reason}"
             )
 
     def warn(self, message: str) -> None:

@@ -1,9 +1,10 @@
 """Conditions in English where that is exact, and quoted as SQL where it is not."""
 
 import re
+from collections.abc import Iterable
 from typing import Final
 
-from lantern.narration.quoting import NUMBER_TYPES, Quoter, without_implicit_casts
+from lantern.narration.quoting import MOST_ITEMS, NUMBER_TYPES, Quoter, without_implicit_casts
 from lantern.narration.subqueries import Subqueries
 from lantern.phrasebook import Phrasebook
 from lantern.plan.expression import (
@@ -19,8 +20,8 @@ from lantern.plan.expression import (
     SubqueryUse,
     Symbol,
     Tested,
-    array_elements,
     conjuncts,
+    each_element,
 )
 from lantern.plan.expression_parser import parse
 
@@ -145,15 +146,20 @@ class Conditions:
     def _against_array(self, operation: Operation) -> str:
         array = without_implicit_casts(operation.right)
         verb = self._phrases.get(f"condition.array.{operation.operator} {operation.quantifier}")
-        elements: list[Expression] = []
+        elements: Iterable[Expression] = ()
         if isinstance(array, Literal):
-            elements += array_elements(array) or ()
+            elements = each_element(array)
         elif isinstance(array, Call) and (array.name, array.brackets) == ("ARRAY", "[]"):
             elements = array.arguments
-        # With a NULL among them, "is none of" would be wrong: the test can then never be true.
-        if verb is None or not elements or any(map(_is_null, elements)):
+        told: list[str] = []
+        for element in elements:
+            # With a NULL among them, "is none of" would be wrong: the test can then never be true.
+            if _is_null(element):
+                return self._quoter.sql(operation)
+            told.append(self._value(element) if len(told) < MOST_ITEMS else "")
+        if verb is None or not told:
             return self._quoter.sql(operation)
-        values = self._quoter.listing([self._value(element) for element in elements])
+        values = self._quoter.listing(told)
         return f"{self._subject(operation.left)} " + verb % {"values": f"({values})"}
 
     def _negation(self, condition: Expression) -> str:

@@ -30,6 +30,7 @@ NUMBER_TYPES: Final = frozenset(
 MOST_ITEMS: Final = 12
 SOME_WINDOW: Final = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
 _LONGEST_LITERAL: Final = 400
+_LONGEST_UNPARSED: Final = 100_000
 _EXTRACTED: Final = '"extracted from '  # As hybrid/stage.py names the column of an extraction.
 
 # The casts that the parser adds unasked to make an operator's operands alike.
@@ -167,6 +168,9 @@ class Quoter:
 
     def _mention(self, expression: Expression) -> tuple[str, int]:
         resolved = self._subqueries.resolve(expression)
+        if isinstance(resolved, Symbol) and len(resolved.text) > _LONGEST_UNPARSED:
+            start, count = resolved.text[:_LONGEST_LITERAL], f"{len(resolved.text):,}"
+            return self._phrases.say("condition.cut_expression", start=start, count=count), _TIGHT
         if isinstance(resolved, Symbol):
             return resolved.text, _TIGHT
         if isinstance(resolved, SubqueryUse):

@@ -1,21 +1,24 @@
 """The sentence that sets a learned row count beside the planner's."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from lantern.models.rows.opinions import Opinion, counted_node, second_opinions
-from lantern.models.rows.store import RowModels
+from lantern.models.rows.opinions import Opinion, counted_node
 from lantern.narration.telling import Telling
 from lantern.phrasebook import load_phrases
+from lantern.plan.tree import Plan
 from lantern.report import Report
 
 PHRASES = load_phrases(Path(__file__).with_name("phrases") / "second_opinion.yaml")
 
 
-def add_second_opinions(report: Report, telling: Telling, models: RowModels) -> None:
+def add_second_opinions(
+    report: Report, telling: Telling, opinions: Callable[[Plan], list[Opinion]]
+) -> None:
     """A plan that was run has the true counts, and one without costs has none to doubt."""
     if telling.plan.analyzed or not telling.options.costs:
         return
-    telling.opinions = second_opinions(telling.plan, models)
+    telling.opinions = opinions(telling.plan)
     if telling.opinions:
         planned = telling.phrases["summary.planned"]
         report.summary = report.summary.replace(planned, PHRASES["summary"])

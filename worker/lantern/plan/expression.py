@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
@@ -10,9 +11,9 @@ MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # The operators that EXPLAIN prints for these keywords.
 KEYWORD_OPERATORS = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 
-_ARRAY_ELEMENT = re.compile(r'"((?:[^"\\]|\\.)*)"|([^,"{}]+)', re.DOTALL)
+_ARRAY_ELEMENT = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"|([^,"{}]+)', re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
-_FLAT_ARRAY = re.compile(r'\{(?:"(?:[^"\\]|\\.)*"|[^"{}])*\}', re.DOTALL)
+MOST_ELEMENTS = 50_000
 
 
 class Expression(Struct, gc=False):
@@ -133,13 +134,15 @@ def conjuncts(expression: Expression) -> list[Expression]:
 
 
 def array_elements(array: Literal) -> list[Literal] | None:
+    """As `each_element`; None if there are none, or too many to be worth their memory."""
+    elements = list(islice(each_element(array), MOST_ELEMENTS + 1))
+    return elements if 0 < len(elements) <= MOST_ELEMENTS or array.text == "'{}'" else None
+
+
+def each_element(array: Literal) -> Iterator[Literal]:
     """The elements of a one-dimensional array literal, as literals of their own."""
-    value = array.value
-    if not array.type.endswith("[]") or not _FLAT_ARRAY.fullmatch(value):
-        return None
-    elements = []
-    for quoted, bare in _ARRAY_ELEMENT.findall(value):
-        text = bare or (_ESCAPED.sub(r"\1", quoted) if "\\" in quoted else quoted)
-        spelled = bare if bare == "NULL" else "'" + text.replace("'", "''") + "'"
-        elements.append(Literal(spelled, array.type[:-2]))
-    return elements
+    text, kind = array.text, array.type[:-2]
+    if array.type.endswith("[]") and text[:2] == "'{" and text[2:3] != "{" and text[-2:] == "}'":
+        for element in _ARRAY_ELEMENT.finditer(text, 2, len(text) - 2):
+            value = element[2] or _ESCAPED.sub(r"\1", element[1])
+            yield Literal("NULL" if element[2] == "NULL" else f"'{value}'", kind)

@@ -1,6 +1,7 @@
 """Reads EXPLAIN's fully parenthesised expressions, which SQL parsers reject or rewrite."""
 
 import re
+from itertools import islice
 from typing import Final
 
 from lantern.plan.expression import (
@@ -21,6 +22,8 @@ from lantern.plan.expression import (
 
 # Deeper expressions are repeated as they are, which keeps every walk over the tree shallow.
 MAX_DEPTH: Final = 100
+# So are longer ones, whose trees would take a hundred times the memory of their text.
+MAX_TOKENS: Final = 200_000
 
 _WORD: Final = r'(?:[^\W\d][\w$]*|"[^"]*(?:""[^"]*)*")'
 _UNIT: Final = "(?:year|month|day|hour|minute|second)"
@@ -32,7 +35,8 @@ _TOKEN: Final = re.compile(
     r" ?([(),\[\]]"
     r"|[a-z_][a-z0-9_]*\.[a-z_][a-z0-9_]*(?=[ ),]|$)"  # The commonest token, tried early for speed.
     r"|OPERATOR\([^()]{1,200}\)"
-    r"|[BENX]?'[^']*(?:''[^']*)*'"
+    # A literal ends at an odd run of quotes. A repeated group would take memory for each pair.
+    r"|[BENX]?'(?:[^']*'(?!')|(?:(?s:.*?)[^'])??(?:'')*'(?!'))"
     r"|(?:alternatives: SubPlan \d+ or )?(?:hashed |rescan )?(?:Sub|Init)Plan \w+"
     rf"|ARRAY\[|[@#]?{_WORD}(?:\.(?:{_WORD}|\*))*\(?"
     rf"|::{_TYPE}|\.(?:{_WORD}|\*)"
@@ -59,7 +63,7 @@ Items = list[Expression | str]
 
 
 def parse(text: str) -> Expression:
-    """Never fails: text that is cut off or nested too deeply becomes one Symbol.
+    """Never fails: text that is cut off, too long or nested too deeply becomes one Symbol.
 
     The tree may be shared with other callers, so it must not be changed.
     """
@@ -77,7 +81,7 @@ def _parse(text: str) -> Expression:
     items: Items = []
     open_groups: list[tuple[str, Items]] = []
     chained = 0
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(text) if len(text) <= MAX_TOKENS else _few_tokens(text):
         last = token[-1]
         if last == "(" or last == "[" or token == "CASE":
             if len(open_groups) == MAX_DEPTH:
@@ -103,6 +107,12 @@ def _parse(text: str) -> Expression:
         return Symbol(text)
     expression = _group(items)
     return Symbol(text) if chained > MAX_DEPTH and _too_deep(expression) else expression
+
+
+def _few_tokens(text: str) -> list[str]:
+    """None of them if there are too many."""
+    tokens = [match[1] for match in islice(_TOKEN.finditer(text), MAX_TOKENS + 1)]
+    return tokens if len(tokens) <= MAX_TOKENS else []
 
 
 def _too_deep(expression: Expression) -> bool:

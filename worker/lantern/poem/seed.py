@@ -1,4 +1,4 @@
-"""Prints the SQL that fills the table of built-in operators, for the extension's script."""
+"""Prints the SQL function that lists the built-in operators, for the extension's script."""
 
 import json
 
@@ -8,7 +8,6 @@ from lantern.poem.store import builtin_operators, builtin_sources
 
 
 def seed_sql() -> str:
-    """It replaces the table's contents, so that an upgrade script can run it too."""
     rows = [
         json.dumps({"source": source, "name": name, **asdict(operator)})
         for source in builtin_sources()
@@ -16,10 +15,8 @@ def seed_sql() -> str:
     ]
     document = ",\n".join(rows)
     return (
-        "DELETE FROM lantern.poem_builtin;\n"
-        "INSERT INTO lantern.poem_builtin\n"
-        "SELECT * FROM pg_catalog.jsonb_populate_recordset(NULL::lantern.poem_builtin, $json$[\n"
-        f"{document}\n]$json$);\n"
+        "CREATE FUNCTION lantern.poem_shipped() RETURNS jsonb LANGUAGE sql STABLE AS $sql$\n"
+        f"SELECT $json$[\n{document}\n]$json$::pg_catalog.jsonb\n$sql$;\n"
     )
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import OrderedDict
-from threading import Lock, get_ident
+from threading import Lock
 
 from lantern.catalog import Catalog
 from lantern.models.rows.questions import Questions
@@ -23,7 +23,6 @@ class Backend:
 
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
-        self.thread = get_ident()
         self.envelope = Envelope(version="")  # That of the request being served.
         self.models: Shelf = _BackendShelf(self)  # Those that the caller may use.
         self.listener = Listener(self.models)

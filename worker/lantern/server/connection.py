@@ -1,41 +1,26 @@
-"""Serving one backend, request after request, on a thread of its own."""
+"""Serving one request of a backend."""
 
 import os
-import socket
 import traceback
-from contextlib import closing, suppress
 from pathlib import Path
 
 import msgspec
 
 from lantern import __version__
-from lantern.abandonment import ABANDONED_THREADS, Disconnected
 from lantern.errors import LanternError
 from lantern.server import services
 from lantern.server.backend import Backend
 from lantern.server.explain import explain
-from lantern.server.protocol import ERROR, EXPLAIN, RESULT, Channel, Envelope
+from lantern.server.protocol import ERROR, EXPLAIN, RESULT, Envelope
 from lantern.server.status import VITALS
 
+_LIBRARIES_SERVED = ("0.1.0", __version__)
 _decode_envelope = msgspec.json.Decoder(Envelope).decode
 
 
-def serve(connection: socket.socket) -> None:
-    with closing(Channel(connection)) as channel, suppress(Disconnected):
-        backend = Backend(channel)
-        VITALS.backends.add(backend)
-        try:
-            while True:
-                _serve_request(channel, backend)
-        finally:
-            with VITALS.leaving:
-                VITALS.backends.discard(backend)
-                ABANDONED_THREADS.discard(backend.thread)
-
-
-def _serve_request(channel: Channel, backend: Backend) -> None:
+def serve_request(backend: Backend) -> None:
+    channel = backend.channel
     kind, parts = channel.receive()
-    VITALS.requests += 1
     try:
         channel.send(RESULT, _result(backend, kind, parts))
     except LanternError as error:
@@ -51,7 +36,7 @@ def _serve_request(channel: Channel, backend: Backend) -> None:
 def _result(backend: Backend, kind: int, parts: list[bytes]) -> bytes:
     backend.envelope = _decode_envelope(parts[0])
     backend.models.kinds = backend.envelope.models
-    if backend.envelope.version != __version__:
+    if backend.envelope.version not in _LIBRARIES_SERVED:
         raise _other_version(backend.envelope.version)
     if kind == EXPLAIN:
         return explain(backend, parts[1], parts[2])

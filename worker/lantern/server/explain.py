@@ -10,6 +10,7 @@ from lantern import pipeline, prediction
 from lantern.alternatives import Alternatives
 from lantern.errors import LanternError
 from lantern.models.rows import KIND as ROWS
+from lantern.models.rows.opinions import Opinion, second_opinions
 from lantern.models.shelf import Shelf
 from lantern.phrasebook import load_phrases
 from lantern.plan.facts import Facts
@@ -81,6 +82,9 @@ def _unlink(plan: Plan) -> None:
 
 
 def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
+    def opinions(plan: Plan) -> list[Opinion]:
+        return second_opinions(plan, backend.row_models)
+
     for chosen, times in zip(request.plans, request.times, strict=False):
         chosen.plan.planning_time, chosen.plan.execution_time = times
     for chosen in request.plans:
@@ -89,7 +93,7 @@ def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
             request.options,
             backend.store,
             backend.catalog(),
-            row_models=backend.row_models if ROWS in backend.envelope.models else None,
+            opinions=opinions if ROWS in backend.envelope.models else None,
             listener=backend.listener,
         )
         # Estimates are left out with the costs, so that the prose is repeatable.

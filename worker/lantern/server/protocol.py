@@ -11,19 +11,20 @@ and the parts, which are text in UTF-8. The two sides take turns, and the backen
     ERROR     SQLSTATE, message, detail, hint, text for the debug log
 
 The framing, ERROR and the envelope's version never change, so that a library and a worker of
-different releases can tell the user so.
+different releases can tell the user so. A worker also serves the libraries of earlier releases,
+because a server that has loaded one keeps it until it restarts.
 """
 
 import select
 import socket
 import struct
-from contextlib import suppress
 
 from msgspec import Struct
 
 from lantern.abandonment import Disconnected
 
 EXPLAIN, CALL, ANSWER, QUESTION, RESULT, ERROR = b"XCAQRE"
+FIRST_READ = 2**16
 
 
 class Settings(Struct, frozen=True):
@@ -46,38 +47,56 @@ class Envelope(Struct, frozen=True):
 
 
 class Channel:
-    def __init__(self, connection: socket.socket) -> None:
-        self._socket = connection
-        self._input = connection.makefile("rb", buffering=32768)
+    """A backend's socket. It holds no buffer between messages, since the two sides take turns."""
 
-    def close(self) -> None:
-        self._input.close()
-        self._socket.close()
+    def __init__(self, connection: socket.socket, unread: bytes = b"") -> None:
+        self.socket = connection
+        self._unread = unread
 
     def hung_up(self) -> bool:
         """Whether the backend has closed its end. Another thread may ask."""
         poll = select.poll()
-        with suppress(ValueError):  # Closed meanwhile.
-            poll.register(self._socket, select.POLLHUP)
+        poll.register(self.socket, select.POLLHUP)
         return bool(poll.poll(0))
 
+    def next_size(self) -> int:
+        """Of the message that is coming, little of which is read yet."""
+        return sum(self._header()[1])
+
+    def take_unread(self) -> bytes:
+        """For whoever is to read the rest."""
+        unread, self._unread = self._unread, b""
+        return unread
+
     def receive(self) -> tuple[int, list[bytes]]:
-        kind, count = self._read(2)
-        lengths = struct.unpack(f"!{count}I", self._read(4 * count))
-        return kind, [self._read(length) for length in lengths]
+        kind, lengths = self._header()
+        unread, start = self.take_unread(), 2 + 4 * len(lengths)
+        parts = []
+        for length in lengths:
+            part = unread[start : start + length]
+            while len(part) < length:
+                part += self._read(length - len(part), socket.MSG_WAITALL)
+            parts.append(part)
+            start += length
+        return kind, parts
 
     def send(self, kind: int, *parts: bytes) -> None:
         header = struct.pack(f"!BB{len(parts)}I", kind, len(parts), *map(len, parts))
         try:
-            self._socket.sendall(b"".join((header, *parts)))
+            self.socket.sendall(b"".join((header, *parts)))
         except OSError as error:
             raise Disconnected from error
 
-    def _read(self, length: int) -> bytes:
+    def _header(self) -> tuple[int, tuple[int, ...]]:
+        while len(self._unread) < 2 or len(self._unread) < 2 + 4 * self._unread[1]:
+            self._unread += self._read(FIRST_READ - len(self._unread))
+        return self._unread[0], struct.unpack_from(f"!{self._unread[1]}I", self._unread, 2)
+
+    def _read(self, most: int, flags: int = 0) -> bytes:
         try:
-            data = self._input.read(length)
+            data = self.socket.recv(most, flags)
         except OSError as error:
             raise Disconnected from error
-        if len(data) < length:
+        if not data:
             raise Disconnected
         return data

@@ -1,4 +1,4 @@
-"""The service behind lantern.estimate_rows(): a planned condition in, a row count out."""
+"""The services that use row models: lantern.estimate_rows(), and the command's second opinions."""
 
 import re
 
@@ -7,9 +7,11 @@ from msgspec import Struct
 
 from lantern.errors import LanternError
 from lantern.models.rows.constants import Unsupported
+from lantern.models.rows.opinions import Placed, second_opinions
 from lantern.models.rows.questions import Listed
 from lantern.plan.expression import conjuncts
 from lantern.plan.expression_parser import parse
+from lantern.plan.measure import measure
 from lantern.plan.tree import Node, Plan
 from lantern.server.backend import Backend
 
@@ -40,6 +42,16 @@ def rows(backend: Backend, request: bytes) -> float:
         return 0
     _require_plain_scan(scan)
     return estimator.estimate(conjuncts(parse(scan.filter)) if scan.filter else []).rows
+
+
+def opinions(backend: Backend, request: bytes) -> list[Placed]:
+    plan = msgspec.json.decode(request, type=Plan)
+    measure(plan)
+    places = {node: place for place, node in enumerate(plan.nodes)}
+    return [
+        Placed(it.table, [places[scan] for scan in it.scans], it.expected, it.rows, it.correlated)
+        for it in second_opinions(plan, backend.row_models)
+    ]
 
 
 def _require_plain_scan(scan: Node) -> None:

@@ -19,9 +19,11 @@ Service = Callable[[Backend, bytes], object]
 SERVICES = {
     "extract": "lantern.server.hybrid:extract",
     "hybrid": "lantern.server.hybrid:hybrid",
+    "models": "lantern.server.models:try_models",
     "narrate": "lantern.server.narrate:narrate",
     "pool": "lantern.server.pool:pool",
     "rows": "lantern.server.rows:rows",
+    "second opinions": "lantern.server.rows:opinions",
     "status": "lantern.server.status:status",
 }
 

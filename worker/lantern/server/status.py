@@ -3,7 +3,6 @@
 import os
 import platform
 from dataclasses import dataclass, field
-from threading import Lock
 from time import monotonic
 
 from lantern import __version__
@@ -17,7 +16,6 @@ class Vitals:
 
     started: float = field(default_factory=monotonic)
     backends: set[Backend] = field(default_factory=set)
-    leaving: Lock = field(default_factory=Lock)  # A thread's number is used again once it ends.
     requests: int = 0
     narrations: int = 0
     failures: int = 0  # Faults of the worker's own, not mistakes in a request.
@@ -38,4 +36,5 @@ def status(backend: Backend, request: bytes) -> dict[str, object]:
         "requests": VITALS.requests,
         "narrations": VITALS.narrations,
         "failures": VITALS.failures,
+        "fallback_reason": DEVICE.fallback_reason,
     }

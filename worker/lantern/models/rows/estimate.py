@@ -22,6 +22,9 @@ class Model:
         self.axes = [Axis(coding) for coding in self.record.columns]
         self.sampler = Sampler(Graph(bundle.part(GRAPH)), [axis.codes for axis in self.axes])
 
+    def try_out(self) -> None:
+        self.sampler.share({0: np.ones(self.axes[0].codes)})
+
 
 class Estimate:
     def __init__(

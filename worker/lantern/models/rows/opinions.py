@@ -35,6 +35,16 @@ class Opinion(Struct):
     correlated: tuple[str, ...]  # The columns, if taking them to be independent is the cause.
 
 
+class Placed(Struct):
+    """An Opinion between two processes: its scans by their places in the plan."""
+
+    table: Table
+    places: list[int]
+    expected: float
+    rows: float
+    correlated: tuple[str, ...]
+
+
 def second_opinions(plan: Plan, models: RowModels) -> list[Opinion]:
     """A model that cannot answer, for any reason, has no opinion."""
     reads = list(_reads(plan))

@@ -63,6 +63,10 @@ class PlanModel:
         drawn = sketch(plan, self.record.verbose)
         return self._novelty(drawn, nodes) or self._run(drawn)
 
+    def try_out(self) -> None:
+        result = Node("Result", startup_cost=0, total_cost=1, plan_rows=1, plan_width=4)
+        self._run(sketch(Plan(result), self.record.verbose))
+
     def _novelty(self, drawn: Sketch, nodes: list[Node]) -> Unfamiliar | None:
         record = self.record
         for trait, function in drawn.essentials.items():

@@ -39,3 +39,6 @@ class TextModel:
             return None
         (times,) = self._graph.run(features=vectors([reading], record.features, record.corpus))
         return exp(times[0])
+
+    def try_out(self) -> None:
+        self._graph.run(features=np.zeros((1, len(self._record.features)), np.float32))

@@ -69,6 +69,9 @@ class Model:
 
         return search(self._encoder, self._decoder, [self.lexicon.source(*act) for act in acts])
 
+    def try_out(self) -> None:
+        self.outputs([((next(iter(self.lexicon.record.wordings)),), 0)])
+
     def _new_shape(self, key: tuple[object, ...], sentence: Sentence) -> Shape:
         shape = Shape(phrases_of(sentence, self.lexicon.record.wordings))
         if not self.lexicon.knows(shape.act):

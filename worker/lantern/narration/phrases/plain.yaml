@@ -369,6 +369,7 @@ condition:
   is_false: $subject$ is false
   cast: $subject$, cast to $type$,
   cut_literal: $start$... ($count$ characters)
+  cut_expression: "$start$... (an expression of $count$ characters)"
   # A test follows its subject. An operator that is not listed keeps its symbol.
   any:
     "<>": differs from $value$
