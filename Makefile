@@ -6,8 +6,9 @@ PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 export PG PG_CONFIG COMPILE
 
 BIN := .venv/bin
-# The extra that holds the CUDA libraries, where there is a card to use them.
-export GPU_EXTRA := $(shell nvidia-smi -L >/dev/null 2>&1 && echo cuda)
+# The extra that holds the CUDA libraries, where there is a card and a driver that can use them.
+export GPU_EXTRA := $(shell nvidia-smi --query-gpu=driver_version --format=csv,noheader 2>/dev/null | \
+	awk '$$1 + 0 >= 580 { print "cuda"; exit }')
 # -B: `sudo make install` must not leave root's files in the checkout.
 SCRIPTS := $(PYTHON) -B -m scripts
 

@@ -8,10 +8,13 @@
  */
 #include "postgres.h"
 
+#include "access/relation.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_class.h"
 #include "miscadmin.h"
+#include "storage/bufmgr.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 #include "utils/syscache.h"
 
 #include "lantern.h"
@@ -81,22 +84,36 @@ answer_rows(const char *question, int encoding)
 	return attempt(ask_about_rows, &text, "consult the row model") ? text : "";
 }
 
+/* A parallel pg_restore truncates each new table, perhaps after it has restored the model. */
+static bool
+may_have_had_rows(Oid object)
+{
+	Relation	table = try_relation_open(object, AccessShareLock);
+	bool		is_new;
+
+	if (table == NULL)
+		return false;
+	is_new = table->rd_rel->relkind == RELKIND_RELATION && table->rd_rel->reltuples < 0 &&
+		RelationGetNumberOfBlocks(table) == 0;
+	relation_close(table, AccessShareLock);
+	return !is_new;
+}
+
 /* This sees partitions and the tables that CASCADE reaches as well. */
 static void
 access_hook(ObjectAccessType access, Oid catalog, Oid object, int part, void *argument)
 {
 	if (next_access_hook)
 		next_access_hook(access, catalog, object, part, argument);
-	if (access == OAT_TRUNCATE && truncated && get_rel_persistence(object) != RELPERSISTENCE_TEMP)
+	if (access == OAT_TRUNCATE && truncated &&
+		get_rel_persistence(object) != RELPERSISTENCE_TEMP && may_have_had_rows(object))
 		appendStringInfo(truncated, "%s%u", truncated->len ? "," : "", object);
 }
 
 static void
 drop_models_of(void *tables)
 {
-	/* Version 0.1.0 of the extension lacks this table, and the function. */
-	if (OidIsValid(extension_relation("model_pending")))
-		select_as_owner("SELECT lantern.drop_models_of(string_to_array($1, ',')::oid[])", tables);
+	select_as_owner("SELECT lantern.drop_models_of(string_to_array($1, ',')::oid[])", tables);
 }
 
 /* A model holds some of its table's values, and no event trigger hears of a TRUNCATE. */
@@ -106,7 +123,8 @@ truncate_with_models(void (*run) (void *), void *argument)
 	StringInfo	outer = truncated;
 	StringInfo	tables = makeStringInfo();
 
-	truncated = tables;
+	/* Version 0.1.0 of the extension lacks this table, and drop_models_of() with it. */
+	truncated = OidIsValid(extension_relation("model_pending")) ? tables : NULL;
 	PG_TRY();
 	{
 		run(argument);

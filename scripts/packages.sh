@@ -1,7 +1,7 @@
 #!/bin/sh
 # On Debian and Ubuntu, install the missing system packages, and any others named. Shell, because
 # Python may be one of them. On other systems, prerequisites.py names what is missing.
-# Arguments are further packages.
+# Arguments are further packages. Those with NN in their name are for Debian's own server.
 set -eu
 command -v apt-get >/dev/null && command -v dpkg-query >/dev/null || exit 0
 
@@ -16,11 +16,14 @@ installed_major() {
 }
 
 major=$(installed_major)
-wanted="python3 python3-dev python3-venv gcc libc6-dev $*"
+server="postgresql-server-dev-NN postgresql-plpython3-NN"
+wanted="python3 python3-dev python3-venv gcc libc6-dev $server $*"
 if [ -n "$major" ]; then
-    wanted="$wanted postgresql-server-dev-$major postgresql-plpython3-$major"
+    wanted=$(echo "$wanted" | sed "s/-NN/-$major/g")
 elif [ -z "${PG:-}${PG_CONFIG:-}" ]; then
-    wanted="$wanted postgresql-NN postgresql-server-dev-NN postgresql-plpython3-NN"
+    wanted="$wanted postgresql-NN"
+else
+    wanted=$(echo "$wanted" | sed 's/[^ ]*-NN[^ ]*//g')
 fi
 
 missing=

@@ -79,6 +79,8 @@ BEGIN
 END
 $$;
 
+-- A parallel restore may create the view while the models are loading, but fills it last of all.
 CREATE EVENT TRIGGER lantern_models_restored ON ddl_command_end
-WHEN TAG IN ('CREATE MATERIALIZED VIEW') EXECUTE FUNCTION lantern.restore_pending_models();
+WHEN TAG IN ('CREATE MATERIALIZED VIEW', 'REFRESH MATERIALIZED VIEW')
+EXECUTE FUNCTION lantern.restore_pending_models();
 ALTER EVENT TRIGGER lantern_models_restored ENABLE ALWAYS;

@@ -24,4 +24,5 @@ BEGIN
     END LOOP;
 END
 $$;
+REVOKE ALL ON lantern.model_pending FROM PUBLIC;
 GRANT SELECT ON lantern.poem_builtin, lantern.model_store TO PUBLIC;

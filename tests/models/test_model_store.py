@@ -113,6 +113,11 @@ def test_a_model_goes_when_its_table_is_changed_through_another_or_by_its_owner(
     assert not [notice for notice in user.notices if "WARNING" in notice]
 
 
+def test_truncating_a_table_that_never_had_rows_keeps_its_model(stocked):
+    stocked.execute("TRUNCATE ONLY pay")  # As a parallel pg_restore does.
+    assert "rows" in kinds(stocked)
+
+
 def test_a_materialized_views_model_goes_only_when_it_is_emptied(db):
     db.execute("CREATE MATERIALIZED VIEW pay AS SELECT 1 AS amount")
     database.install(db.connection, SECRET, relation="pay", columns=["amount"])

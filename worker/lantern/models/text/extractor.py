@@ -43,6 +43,9 @@ class Extractor:
         threads = min(max((os.cpu_count() or 1) // 2, 1), _MOST_THREADS)
         self._graph = Graph(bundle.part(GRAPH), threads)
 
+    def try_out(self) -> None:
+        self.extract([("A text.", {})])
+
     def extract(
         self, documents: Sequence[Document], on_progress: Callable[[], object] = lambda: None
     ) -> list[dict[str, Answer]]:

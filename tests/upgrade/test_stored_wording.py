@@ -18,7 +18,9 @@ EDITS = (
     "DROP POPERATOR memoize FOR pg",
     "UPDATE pg SET desc = 'skim $R1$' WHERE name = 'seqscan'",
 )
-RETRAINED = Path(__file__).parent / "neural/format-1.model"  # It says "leaf through" for "skim".
+RETRAINED = (
+    Path(__file__).parents[1] / "neural/format-1.model"
+)  # It says "leaf through" for "skim".
 JOIN = "SELECT * FROM generate_series(1, 999) a JOIN generate_series(1, 999) b ON a = b"
 
 
