@@ -27,7 +27,7 @@ down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
 test: trainer browser
-	@sh scripts/packages.sh git
+	@sh scripts/packages.sh git pgbouncer
 	$(BIN)/pytest $(ARGS)
 
 test-all:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Install packages as root without creating, starting or stopping any PostgreSQL cluster.
+# Install packages as root without creating, starting or stopping any PostgreSQL cluster or pooler.
 # NN in a package's name stands for the newest supported version that apt offers.
 set -eu
 export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
@@ -43,7 +43,7 @@ hold_back_clusters() {
     echo "create_main_cluster = false" >"$no_cluster"
     if [ ! -e "$policy" ]; then
         made="$made $policy"
-        printf '#!/bin/sh\ncase "$*" in *postgresql*) exit 101 ;; esac\n' >"$policy"
+        printf '#!/bin/sh\ncase "$*" in *postgresql* | *pgbouncer*) exit 101 ;; esac\n' >"$policy"
         chmod 755 "$policy"
     fi
 }
@@ -57,4 +57,9 @@ esac
 refuse_to_upgrade_running_server "$@"
 echo "Installing with apt-get: $*"
 hold_back_clusters
+[ -e /etc/pgbouncer/pgbouncer.ini ] && had_pooler=yes || had_pooler=
 apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+# The tests start a PgBouncer of their own, and the package's would start at the next boot.
+if [ -z "$had_pooler" ] && [ -e /etc/init.d/pgbouncer ]; then
+    update-rc.d pgbouncer disable
+fi
