@@ -1,4 +1,9 @@
 
+CREATE FUNCTION lantern.guard_rollback() RETURNS void
+    LANGUAGE c AS 'MODULE_PATHNAME', 'lantern_guard_rollback';
+COMMENT ON FUNCTION lantern.guard_rollback IS
+    'Internal: this subtransaction refuses setval, and its rollback restores advisory locks';
+
 -- These two set no search_path, because the caller's statement needs the caller's. So every name
 -- in them is qualified.
 
@@ -8,6 +13,9 @@ DECLARE
     explaining pg_catalog.refcursor;
     explained pg_catalog.json;
 BEGIN
+    IF options OPERATOR(pg_catalog.~~*) '%analyze%' THEN
+        PERFORM lantern.guard_rollback();
+    END IF;
     BEGIN
         -- A cursor takes exactly one statement, and the server checks that before it runs any.
         OPEN explaining NO SCROLL FOR EXECUTE
