@@ -104,3 +104,48 @@ def test_the_command_shares_the_options_of_narrate(db):
 def test_the_command_reads_a_saved_file_from_standard_input(db, encoding):
     result = command(db, stdin="SELECT * FROM t\r\nWHERE n::text = 'é';\r\n".encode(encoding))
     assert "'é'" in result.stdout
+
+
+ADVISORY = """
+    SELECT objid::int, mode FROM pg_locks
+    WHERE locktype = 'advisory' AND pid = pg_backend_pid() ORDER BY 1, 2"""
+TAKES = """pg_advisory_lock(1), pg_advisory_lock_shared(1), pg_advisory_lock(2),
+    pg_advisory_lock(2), pg_advisory_lock(3, 4), pg_advisory_xact_lock(5)"""
+
+
+@pytest.mark.parametrize(
+    ("statement", "error"),
+    [
+        (f"SELECT {TAKES}", ""),
+        (f"SELECT {TAKES}, 1 / (n - 1) FROM t", "division by zero"),
+        (f"SELECT {TAKES}, pg_cancel_backend(pg_backend_pid()), pg_sleep(600)", "user request"),
+        (f"SELECT {TAKES}, set_config('lock_timeout', '1', true), pg_advisory_lock(9)", "timeout"),
+        (f"SELECT pg_advisory_unlock_all(), {TAKES}", ""),
+        (f"SELECT {TAKES}, lantern.findings('SELECT pg_advisory_unlock_all()', true)", ""),
+    ],
+)
+def test_advisory_locks_are_left_as_they_were(db, statement, error):
+    db.connect().execute("SELECT pg_advisory_lock(9)")
+    db.execute("SELECT pg_advisory_lock(1), pg_advisory_lock(1), pg_advisory_lock_shared(7)")
+    message = by_function(db, statement)
+    assert error in message and bool(error) == bool(message)
+    assert db.rows(ADVISORY) == [(1, "ExclusiveLock"), (7, "ShareLock")]
+    assert db.column("SELECT pg_advisory_unlock(1) FROM generate_series(1, 3)") == [1, 1, 0]
+
+
+def test_the_callers_transaction_keeps_its_advisory_locks_until_it_ends(db):
+    db.execute("BEGIN; SELECT pg_advisory_xact_lock(2)")
+    assert by_function(db, f"SELECT {TAKES}") == ""
+    assert db.rows(ADVISORY) == [(2, "ExclusiveLock")]
+    db.execute("COMMIT")
+    assert db.rows(ADVISORY) == []
+
+
+@each_way
+def test_a_sequence_is_not_rewound(db, error_of):
+    db.execute("""CREATE SEQUENCE ids START 100; CREATE FUNCTION rewind() RETURNS void
+        LANGUAGE plpgsql AS $$ BEGIN PERFORM setval('ids', 1); END $$""")
+    for text in ("SELECT setval('ids', 1, false)", "SELECT rewind()"):
+        assert "a rollback does not undo" in error_of(db, text)
+        assert db.rows("SELECT * FROM lantern.findings(%s)", text) == []
+    assert db.rows("SELECT nextval('ids'), setval('ids', 5)") == [(100, 5)]

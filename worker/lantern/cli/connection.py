@@ -1,6 +1,8 @@
 """The connection options that commands share. libpq supplies the PG* variables and .pgpass."""
 
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -9,10 +11,10 @@ from typing import Any
 
 import click
 import psycopg2
-from psycopg2.extensions import connection, parse_dsn, set_wait_callback
-from psycopg2.extras import wait_select
+from psycopg2.extensions import connection, parse_dsn
 
 from lantern.statement import server_error
+from lantern.workload.connection import connect
 
 _OPTIONS = (
     click.option("-d", "--dbname", help="Database name, connection string or URI."),
@@ -21,6 +23,7 @@ _OPTIONS = (
     click.option("-U", "--username", help="Database user name."),
     click.option("-w", "--no-password", is_flag=True, help="Never ask for a password."),
 )
+_ENDING_SIGNALS = [it for it in signal.Signals if it.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
 
 
 @dataclass(frozen=True)
@@ -34,35 +37,33 @@ class Server:
     no_password: bool = False
 
     @contextmanager
-    def connect(self) -> Iterator[connection]:
-        """A connection in autocommit mode. The server's errors leave the block as LanternError."""
+    def connect(self, timeout: float | None = None) -> Iterator[connection]:
+        """A connection in autocommit mode. The server's errors leave the block as LanternError.
+
+        `timeout` is for each statement, in milliseconds.
+        """
         try:
-            with closing(self._open()) as opened:
-                opened.autocommit = True
+            opened = self._open(timeout)
+            with cancellable(), closing(opened):
                 yield opened
         except psycopg2.Error as error:
             raise server_error(error) from error
 
-    def _open(self) -> connection:
-        try:
-            return self._open_with()
-        except psycopg2.OperationalError as error:
-            if self.no_password or not sys.stdin.isatty() or "fe_sendauth" not in str(error):
-                raise
-        return self._open_with(password=click.prompt("Password", hide_input=True, err=True))
-
-    def _open_with(self, **password: str) -> connection:
+    def _open(self, timeout: float | None) -> connection:
         parameters: dict[str, Any] = {
-            "fallback_application_name": "lantern",
             "host": self.host,
             "port": self.port,
             "user": self.username,
             **self._named(),  # As in psql, a connection string wins over the other options.
-            **password,
             "client_encoding": "UTF8",
         }
-        opened: connection = psycopg2.connect(**parameters)
-        return opened
+        try:
+            return connect(parameters, timeout)
+        except psycopg2.OperationalError as error:
+            if self.no_password or not sys.stdin.isatty() or "fe_sendauth" not in str(error):
+                raise
+        password = click.prompt("Password", hide_input=True, err=True)
+        return connect(parameters | {"password": password}, timeout)
 
     def _named(self) -> dict[str, Any]:
         name = self.dbname or ""
@@ -73,12 +74,26 @@ class Server:
 
 @contextmanager
 def cancellable() -> Iterator[None]:
-    """Ctrl-C cancels the query, instead of waiting for its end."""
-    set_wait_callback(wait_select)
+    """SIGTERM and SIGHUP unwind the block, which cancels its statements, before they kill."""
+    received: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # A closing terminal, or `timeout`, sends its signal twice.
+            raise SystemExit(128 + number)
+
+    # One that is ignored, as under nohup, stays so. Only the main thread may set a handler.
+    in_main = threading.current_thread() is threading.main_thread()
+    fatal = [it for it in _ENDING_SIGNALS if in_main and signal.getsignal(it) == signal.SIG_DFL]
     try:
+        for number in fatal:
+            signal.signal(number, unwind)
         yield
     finally:
-        set_wait_callback(None)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
 
 
 def connection_options(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,16 +6,17 @@ from typing import Any
 
 import click
 import psycopg2
-from psycopg2.extensions import cursor
+from psycopg2.extensions import connection, cursor
 from psycopg2.sql import SQL, Literal
 
 from lantern.cli.connection import Server, connection_options
 from lantern.errors import LanternError
 from lantern.render.controls import visible_lines
-from lantern.statement import server_error
+from lantern.statement import rolled_back, server_error
 
 _SUPPORTED = range(15, 19)
 _INSTALL = 'Run "sudo make install" on the server\'s machine, with PG_CONFIG naming this server.'
+_SETTINGS = "SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL client_min_messages = warning"
 _PRELOADS = """
 SELECT current_setting('session_preload_libraries'),
        (SELECT source IN ('global', 'database', 'user', 'database user')
@@ -135,9 +136,12 @@ _CHECKS: dict[_Check, set[_Check]] = {
 }
 
 
-def _passes(check: _Check, session: cursor) -> bool:
+def _passes(check: _Check, database: connection) -> bool:
     try:
-        click.echo(f"{click.style('ok', fg='green')}       {visible_lines(check(session))}")
+        with rolled_back(database) as session:
+            session.execute(_SETTINGS)
+            verdict = check(session)
+        click.echo(f"{click.style('ok', fg='green')}       {visible_lines(verdict)}")
     except psycopg2.Error as error:
         _report(server_error(error))
     except LanternError as problem:
@@ -154,11 +158,10 @@ def _report(problem: LanternError) -> None:
     click.echo(f"{label}  {visible_lines(lines)}".replace("\n", "\n         "))
 
 
-def _examine(session: cursor) -> bool:
-    session.execute("SET search_path = pg_catalog; SET client_min_messages = warning")
+def _examine(database: connection) -> bool:
     passed: set[_Check] = set()
     for check, needed in _CHECKS.items():
-        if needed <= passed and _passes(check, session):
+        if needed <= passed and _passes(check, database):
             passed.add(check)
     return len(passed) == len(_CHECKS)
 
@@ -174,8 +177,8 @@ def _how_to_connect(refusal: LanternError) -> str:
 def doctor(server: Server) -> None:
     """Check an installation, and print the remedy for each problem."""
     try:
-        with server.connect() as connection:
-            healthy = _examine(connection.cursor())
+        with server.connect() as database:
+            healthy = _examine(database)
     except LanternError as refusal:
         _report(LanternError(refusal.message, hint=_how_to_connect(refusal)))
         sys.exit(1)

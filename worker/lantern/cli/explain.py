@@ -5,26 +5,35 @@ import re
 
 import click
 
-from lantern import prediction, readers, statement
-from lantern.cli.connection import Server, cancellable, connection_options
+from lantern import prediction
+from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.hybrid import as_ordinary_sql, hybrid_options, is_hybrid
 from lantern.cli.live import LiveNarrator
 from lantern.cli.printing import Printer, report_options
+from lantern.cli.scripts import irreversible_option, timeout_option
 from lantern.errors import LanternError
 from lantern.render.intro import intro
 from lantern.report import Options
+from lantern.statement import explain_options
+from lantern.workload import session
+from lantern.workload.irreversible import with_hazards
+from lantern.workload.script import Statement
 
 
 @click.command()
 @click.argument("query", default=STDIN)
 @click.option("-a", "--analyze", is_flag=True, help="Run the statement, and roll its writes back.")
+@timeout_option(None)
+@irreversible_option
 @hybrid_options
 @report_options
 @connection_options
 def explain(
     query: str,
     analyze: bool,
+    timeout: float | None,
+    allow_irreversible: bool,
     model: str | None,
     text_column: str | None,
     server: Server,
@@ -38,13 +47,14 @@ def explain(
     if query == STDIN:
         query = read_statement()
     _refuse_mistakes(query)
-    with server.connect() as database, cancellable():
-        asked = statement.explain_options(analyze, options.timing)
+    with server.connect() as database:
         sql = as_ordinary_sql(database, query, model, text_column) if is_hybrid(query) else query
-        explained = statement.explain(database, asked, sql)
-        if '"Plan":' not in explained:
+        statement = Statement(sql, 1, ())
+        if analyze and not allow_irreversible:
+            (statement,) = with_hazards(database, [statement])
+        asked = explain_options(analyze, options.timing)
+        if not (plans := session.explain(database, statement, asked, timeout)):
             raise LanternError("the statement has no plan", sqlstate="42809")
-        plans = readers.read(explained)
         narrator = LiveNarrator(database, options)
         printer.store = narrator.store
         for number, plan in enumerate(plans, 1):

@@ -1,4 +1,4 @@
-"""What the commands that run a file of statements share."""
+"""What the commands that run statements share."""
 
 import re
 from collections.abc import Callable
@@ -16,6 +16,12 @@ _MILLISECONDS = {"ms": 1, "s": 1000, "min": 60_000, "h": 3_600_000}
 _DURATION = re.compile(r"(\d+(?:\.\d+)?|\.\d+) ?(ms|s|min|h)?")
 _LONGEST_TIMEOUT = 2**31 - 1
 _LOG_ENTRY = re.compile(r"^[^-].*duration: [\d.]+ ms +plan:$", re.MULTILINE)
+
+irreversible_option = click.option(
+    "--allow-irreversible",
+    is_flag=True,
+    help="Also run statements that may call setval, or destroy something else for good.",
+)
 
 
 def timeout_option(default: str | None) -> Callable[[Any], Any]:

@@ -11,7 +11,7 @@ from psycopg2.extensions import connection
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import naming, text_of
 from lantern.cli.messages import show_warning
-from lantern.cli.scripts import read_script
+from lantern.cli.scripts import read_script, timeout_option
 from lantern.cli.training import (
     device_option,
     in_existing_folder,
@@ -55,6 +55,7 @@ _LEAST_VERIFIED = 0.9
     help="Write the model to this file, and leave the database as it is.",
 )
 @click.option("--score", is_flag=True, help="Only measure the model that the database now uses.")
+@timeout_option(None)
 @seed_option
 @device_option
 @plot_option
@@ -64,6 +65,7 @@ def train(
     queries: tuple[Path, ...],
     output: Path | None,
     score: bool,
+    timeout: float | None,
     seed: int,
     device: str,
     plot: Path | None,
@@ -81,7 +83,7 @@ def train(
 
     settings = read_config(config)
     scripts = {file: _script(file) for path in queries for file in _files(path)}
-    with server.connect() as opened:
+    with server.connect(timeout) as opened:
         if not output and not score:
             database.require_installer(opened)
         store = remote_store(opened)

@@ -20,6 +20,7 @@ from lantern.report import Options
 from lantern.statement import explain_options
 from lantern.workload import forecast, layout, telling
 from lantern.workload.forecast import Forecast, Job
+from lantern.workload.irreversible import with_hazards
 from lantern.workload.pool import Pool
 from lantern.workload.ranking import Sighting, rank
 from lantern.workload.running import explain_all
@@ -42,6 +43,7 @@ INTERRUPTED = 130
 )
 @click.option("-a", "--analyze", is_flag=True, help="Run the statements, and roll writes back.")
 @scripts.timeout_option(None)
+@scripts.irreversible_option
 @report_options
 @encoding_option
 @connection_options
@@ -50,6 +52,7 @@ def workload(
     size: int,
     analyze: bool,
     timeout: float | None,
+    allow_irreversible: bool,
     encoding: str | None,
     server: Server,
     options: Options,
@@ -63,6 +66,8 @@ def workload(
     """
     statements = _read(file, encoding)
     with server.connect() as database:
+        if analyze and not allow_irreversible:
+            statements = with_hazards(database, statements)
         narrator = LiveNarrator(database, options)
         printer.store = narrator.store
         told = _Workload(file, database, narrator, options, printer, timeout)

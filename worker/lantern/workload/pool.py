@@ -12,11 +12,12 @@ from psycopg2.extensions import connection
 
 from lantern.errors import LanternError, as_error
 from lantern.statement import server_error
+from lantern.workload.connection import Connection, connect
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_CANCEL_AGAIN_SECONDS = 0.1
+_ASK_AGAIN_SECONDS = 1
 
 
 class Pool:
@@ -25,12 +26,12 @@ class Pool:
     def __init__(self, first: connection, size: int) -> None:
         self._parameters: dict[str, Any] = {**first.info.dsn_parameters}
         self._parameters["password"] = first.info.password  # So that it is asked for only once.
-        self._connections: list[connection] = []
+        self._connections: list[Connection] = []
         self._threads: list[Thread] = []
         self._queues: list[deque[Any]] = []
         try:
             for _ in range(size):
-                self._connections.append(self._open())
+                self._connections.append(connect(self._parameters))
         except psycopg2.Error:
             self.close()
             raise
@@ -48,7 +49,7 @@ class Pool:
     ) -> Iterator[tuple[Job, Result | LanternError]]:
         """Results as they come. A connection that falls idle takes the next batch, whole.
 
-        Closing the iterator or the pool, or Ctrl-C, cancels what is running.
+        Closing the iterator or the pool, or any exception, cancels what is running.
         """
         waiting = deque(deque(batch) for batch in batches)
         self._queues, count = list(waiting), sum(map(len, waiting))
@@ -75,7 +76,7 @@ class Pool:
     ) -> Result | LanternError:
         try:
             if self._connections[lane].closed:
-                self._connections[lane] = self._open()
+                self._connections[lane] = connect(self._parameters)
             return work(self._connections[lane], job)
         except psycopg2.Error as error:
             return server_error(error)
@@ -85,17 +86,12 @@ class Pool:
     def _stop(self) -> None:
         for queue in self._queues:
             queue.clear()
-        for lane, thread in enumerate(self._threads):
-            while thread.is_alive():  # A request that comes between two commands is lost.
-                thread.join(_CANCEL_AGAIN_SECONDS)
-                if thread.is_alive():
-                    with suppress(psycopg2.Error):
-                        self._connections[lane].cancel()
-
-    def _open(self) -> connection:
-        opened: connection = psycopg2.connect(**self._parameters)
-        opened.autocommit = True
-        return opened
+        while running := [thread for thread in self._threads if thread.is_alive()]:
+            for opened in self._connections:  # Again each time, since one may have been replaced.
+                opened.stop_asked = True
+            running[0].join(_ASK_AGAIN_SECONDS)
+        for opened in self._connections:
+            opened.stop_asked = False
 
 
 def _drained(queue: deque[Job]) -> Iterator[Job]:

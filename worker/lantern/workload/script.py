@@ -30,15 +30,31 @@ UTILITIES = frozenset([*_WITHOUT_PLAN.split(), _COMMAND])
 QUERIES = frozenset({"select", "with", "values", "table", "insert", "update", "delete", "merge"})
 
 
+class Hazard(Struct, frozen=True):
+    """A name that leads to a function whose work a rollback does not undo."""
+
+    name: str
+    function: str
+    by_write: bool  # Only a write gets there, as to a trigger.
+
+
 class Statement(Struct, frozen=True, eq=False):
     text: str
     line: int
-    words: tuple[str, ...]  # In lower case; the first few of those outside any brackets.
+    words: tuple[str, ...]  # In lower case; of those outside brackets, the first few and INTO.
     settings: tuple[str, ...] = ()  # The SET statements that are in force where it stands.
+    read_only: bool = False  # By the file's own word.
+    hazard: Hazard | None = None
 
     @property
     def keyword(self) -> str:
         return self.words[0] if self.words else ""
+
+    @property
+    def creates_table(self) -> bool:
+        """Of a statement that has a plan."""
+        selects_into = "into" in self.words and {"insert", "merge"}.isdisjoint(self.words)
+        return self.keyword == "create" or selects_into
 
     @property
     def has_plan(self) -> bool:
@@ -63,7 +79,7 @@ class _Piece:
         self._brackets += (token == "(") - (token == ")")
         if is_word:
             token = token.lower()
-            if not self._brackets and len(self.words) < 16:
+            if not self._brackets and (len(self.words) < 16 or token == "into"):
                 self.words.append(token)
             if (self._last, token) == ("begin", "atomic") or (self._blocks and token == "case"):
                 self._blocks += 1
@@ -90,6 +106,15 @@ def split(script: str) -> Iterator[Statement]:
         line += script.count("\n", counted, piece.start)
         counted = piece.start
         yield Statement(script[piece.start : piece.end], line, tuple(piece.words))
+
+
+def tokens(text: str) -> Iterator[str]:
+    """In lower case, without comments, and with names and strings out of their quotes."""
+    position = 0
+    while position >= 0 and (token := _TOKEN.match(text, position)):
+        position = _end_of(token, text)
+        if token.lastgroup not in ("blank", "comment"):
+            yield text[token.start() : position].lower().removeprefix("e'").strip("'\"$")
 
 
 def _pieces(script: str) -> Iterator[_Piece]:

@@ -4,18 +4,22 @@ from collections.abc import Callable, Iterable, Iterator
 
 import psycopg2
 from msgspec.structs import replace
+from psycopg2.errors import ReadOnlySqlTransaction
 from psycopg2.extensions import connection, cursor
 
 from lantern import readers
 from lantern.errors import LanternError
 from lantern.plan.tree import Plan
 from lantern.statement import explain_in, rolled_back, server_error
+from lantern.workload.connection import Connection, set_unless_chosen
+from lantern.workload.irreversible import refusal
+from lantern.workload.read_only import ReadOnly
 from lantern.workload.script import Statement
 
 OnError = Callable[[Statement, LanternError], None]
 
 # These are about the client or its transactions, which are ours.
-_NOT_SETTINGS = {"transaction", "characteristics", "constraints", "client_encoding", "names"}
+_NOT_SETTINGS = {"transaction", "constraints", "client_encoding", "names"}
 _ENDS_TRANSACTION = {"commit", "rollback", "end", "abort"}
 
 
@@ -23,11 +27,26 @@ def explain(
     database: connection, statement: Statement, options: str, timeout: float | None = None
 ) -> list[Plan]:
     """Rules can make several plans of a statement, or none. `timeout` is in milliseconds."""
-    with rolled_back(database) as session:
+    runs = "ANALYZE" in options
+    hazard = statement.hazard if runs else None
+    if hazard and not hazard.by_write:
+        raise refusal(hazard)
+    if runs and statement.read_only and statement.creates_table:  # EXPLAIN would let it through.
+        raise LanternError("cannot create a table in a read-only transaction", sqlstate="25006")
+    with rolled_back(database, clean_up=runs) as session:
         _apply(session, statement.settings)
+        if statement.settings and isinstance(database, Connection):  # RESET undoes ours too.
+            set_unless_chosen(session, database.defaults)
+        if statement.read_only or hazard:
+            session.execute("SET TRANSACTION READ ONLY")
         if timeout is not None:
-            session.execute("SET statement_timeout = %s", [max(1, round(timeout))])
-        explained = explain_in(session, options, statement.text)
+            session.execute("SET LOCAL statement_timeout = %s", [max(1, round(timeout))])
+        try:
+            explained = explain_in(session, options, statement.text)
+        except ReadOnlySqlTransaction as error:
+            if hazard and not statement.read_only:
+                raise refusal(hazard) from error
+            raise
     plans = readers.read(explained) if '"Plan":' in explained else []
     for plan in plans:
         plan.query_text = statement.text
@@ -39,7 +58,10 @@ def with_settings(
 ) -> Iterator[Statement]:
     """The statements other than SET and RESET, each with those that hold where it stands."""
     settings: dict[str, Statement] = {}
+    read_only = ReadOnly()
     for statement in statements:
+        if read_only.follow(statement) and statement.keyword in ("set", "reset"):
+            continue
         if _is_setting(statement):
             try:
                 settings = _changed(database, settings, statement)
@@ -48,7 +70,7 @@ def with_settings(
             continue
         if statement.keyword in _ENDS_TRANSACTION and "to" not in statement.words:
             settings = {key: it for key, it in settings.items() if it.words[1:2] != ("local",)}
-        yield replace(statement, settings=tuple(it.text for it in settings.values()))
+        yield replace(statement, settings=tuple(settings), read_only=read_only.holds)
 
 
 def _is_setting(statement: Statement) -> bool:

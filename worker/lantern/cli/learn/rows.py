@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from lantern.cli import training
+from lantern.cli import scripts, training
 from lantern.cli.connection import Server, connection_options
 from lantern.models import database
 
@@ -30,6 +30,7 @@ from lantern.models import database
     type=click.IntRange(1, 1_000_000),
     help="Batches to train on. The default grows with the number of columns.",
 )
+@scripts.timeout_option(None)
 @training.seed_option
 @training.device_option
 @training.plot_option
@@ -39,6 +40,7 @@ def rows(
     columns: tuple[str, ...],
     sample: int,
     steps: int | None,
+    timeout: float | None,
     seed: int,
     device: str,
     plot: Path | None,
@@ -48,7 +50,7 @@ def rows(
 
     The model serves lantern.estimate_rows() and EXPLAIN (NARRATE). The planner never uses it.
     """
-    with server.connect() as connection:
+    with server.connect(timeout) as connection:
         database.require_installer(connection)
         training.require_torch()
         from lantern_training.rows.learn import Choices, learn

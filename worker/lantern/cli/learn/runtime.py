@@ -21,6 +21,7 @@ from lantern.cli.training import device_option, plot_option, require_torch, seed
 from lantern.errors import LanternError
 from lantern.models import database
 from lantern.models.times import TEXT_KIND
+from lantern.workload.irreversible import with_hazards
 from lantern.workload.pool import Pool
 from lantern.workload.runs import Run, Stopwatch, logged_runs
 from lantern.workload.script import Statement
@@ -40,6 +41,7 @@ _PASSES = {
 @click.command(short_help="Learn how long statements take.")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @scripts.timeout_option("30s")
+@scripts.irreversible_option
 @click.option(
     "--runs",
     type=click.IntRange(1, 7),
@@ -61,6 +63,7 @@ _PASSES = {
 def runtime(
     files: tuple[str, ...],
     timeout: float,
+    allow_irreversible: bool,
     runs: int,
     alternatives: bool,
     epochs: int,
@@ -83,7 +86,8 @@ def runtime(
     chosen_device = fitting.prepare(seed, device)
     with server.connect() as opened:
         database.require_installer(opened)
-        sources = _Sources(opened, encoding, timeout, runs, Random(seed) if alternatives else None)
+        random = Random(seed) if alternatives else None
+        sources = _Sources(opened, encoding, timeout, allow_irreversible, runs, random)
         lessons = examples.sample(sources.runs_of(files), seed)
     statements = len({it.statement for it in lessons})
     click.echo(f"Learning from {len(lessons):,} runs of {statements:,} statements.", err=True)
@@ -103,6 +107,7 @@ class _Sources:
     database: connection
     encoding: str | None
     timeout: float
+    allow_irreversible: bool
     repeats: int
     random: Random | None
     warnings: int = 0
@@ -125,6 +130,8 @@ class _Sources:
                 yield from logged_runs(readers.lines_of(head, stream), partial(self._warn, name))
                 return
             statements = scripts.read_script(head, stream)
+        if not self.allow_irreversible:
+            statements = with_hazards(self.database, statements)
         kept = with_settings(self.database, statements, partial(self._warn_of, name))
         # The plan of CREATE TABLE AS shows the query and not the writing.
         names |= {it: name for it in kept if it.has_plan and it.keyword != "create"}
