@@ -15,7 +15,8 @@ SCHEMA = """
     BEGIN UPDATE t SET n = n; EXECUTE 'SELECT setval(''ids'', 1)'; RETURN 1; END $$;
     CREATE FUNCTION wrapped() RETURNS int8 LANGUAGE sql AS 'SELECT "Start (over)"()';
     CREATE FUNCTION parsed() RETURNS int8 RETURN setval('ids', 1);
-    CREATE VIEW seen AS SELECT parsed();
+    CREATE VIEW beneath AS SELECT parsed(), 1 AS " :funcid x";
+    CREATE VIEW seen AS TABLE beneath;
     CREATE FUNCTION fired() RETURNS trigger LANGUAGE plpgsql AS $$
     BEGIN PERFORM wrapped(); RETURN NULL; END $$;
     CREATE TABLE owners (n int PRIMARY KEY); INSERT INTO owners VALUES (1);

@@ -4,8 +4,9 @@ The server offers no way to forbid a function to a superuser or an owner, so thi
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from psycopg2.extensions import connection
@@ -22,18 +23,33 @@ _FUNCTIONS = (
     "pg_replication_(slot|origin)_advance",
     "pg_logical_slot_get_(binary_)?changes",
 )
+_PATTERN = f"^({'|'.join(_FUNCTIONS)})$"
+
+
+class _Object(NamedTuple):
+    name: str
+    source: str | None  # None for a relation.
+    callers: list[tuple[int, bool]]  # Each one's OID, and whether it takes a write.
+
+    def is_named_in(self, text: str) -> bool:
+        """`text` is in lower case."""
+        name = self.name.lower().replace('"', '""')
+        after = r"(?!\w)" if self.source is None else r'"?\s*(\(|/\*|--)'
+        return name in text and bool(re.search(rf"(?<!\w){re.escape(name)}{after}", text))
 
 
 def with_hazards(database: connection, statements: Iterable[Statement]) -> list[Statement]:
     with rolled_back(database) as session:
-        session.execute("SET LOCAL search_path = pg_catalog, pg_temp")
-        query = Path(__file__).with_name("irreversible.sql").read_text("utf-8")
-        session.execute(query, [f"^({'|'.join(_FUNCTIONS)})$"])
-        hazards = [(_mention(name, called), Hazard(name, *rest)) for name, called, *rest in session]
-    return [
-        replace(it, hazard=next((hazard for name, hazard in hazards if name.search(it.text)), None))
-        for it in statements
-    ]
+        session.execute("SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL jit = off")
+        session.execute(Path(__file__).with_name("irreversible.sql").read_text("utf-8"), [_PATTERN])
+        objects = {oid: _Object(*rest) for oid, *rest in session}
+    # Those that need no write come first, because read-only does not stop them.
+    hazards = sorted(_hazards(objects), key=lambda it: it[1].by_write)
+
+    def first_in(text: str) -> Hazard | None:
+        return next((hazard for it, hazard in hazards if it.is_named_in(text)), None)
+
+    return [replace(it, hazard=first_in(it.text.lower())) for it in statements]
 
 
 def refusal(hazard: Hazard) -> LanternError:
@@ -46,6 +62,16 @@ def refusal(hazard: Hazard) -> LanternError:
     )
 
 
-def _mention(name: str, is_function: bool) -> re.Pattern[str]:
-    after = r'"?\s*(\(|/\*|--)' if is_function else r"(?!\w)"
-    return re.compile(r"(?<!\w)" + re.escape(name).replace('"', '""') + after, re.IGNORECASE)
+def _hazards(objects: dict[int, _Object]) -> Iterator[tuple[_Object, Hazard]]:
+    """From the functions themselves, back through whatever leads to them."""
+    sources = {oid: it.source.lower() for oid, it in objects.items() if it.source}
+    waiting = [(oid, it.name, False) for oid, it in objects.items() if re.match(_PATTERN, it.name)]
+    seen = set()
+    while waiting:
+        oid, function, by_write = waiting.pop()
+        if (oid, by_write) in seen or not (found := objects.get(oid)):
+            continue
+        seen.add((oid, by_write))
+        yield found, Hazard(found.name, function, by_write)
+        waiting += [(caller, function, by_write or writes) for caller, writes in found.callers]
+        waiting += [(it, function, by_write) for it in sources if found.is_named_in(sources[it])]
