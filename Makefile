@@ -28,7 +28,7 @@ down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
 test: trainer browser
-	@sh scripts/packages.sh git pgbouncer
+	@sh scripts/packages.sh git pgbouncer postgresql-NN-hypopg
 	$(BIN)/pytest $(ARGS)
 
 test-all:

@@ -11,6 +11,7 @@
 
 #include "commands/explain.h"
 #include "storage/latch.h"
+#include "storage/lock.h"
 #include "tcop/tcopprot.h"
 
 #if PG_VERSION_NUM >= 160000
@@ -88,6 +89,20 @@ is_checked_as(PlannedStmt *plan, RangeTblEntry *entry, Oid *role)
 	*role = entry->checkAsUser;
 	return entry->rtekind == RTE_RELATION && entry->requiredPerms != 0;
 #endif
+}
+
+/* Take a lock once more, without waiting, and give this backend's entry for it. */
+static inline LOCALLOCK *
+acquire_session_lock(const LOCKTAG *tag, LOCKMODE mode)
+{
+	LOCALLOCK  *local;
+
+#if PG_VERSION_NUM >= 180000
+	LockAcquireExtended(tag, mode, true, true, true, &local, false);
+#else
+	LockAcquireExtended(tag, mode, true, true, true, &local);
+#endif
+	return local;
 }
 
 /* A wait set that outlives the transaction. */

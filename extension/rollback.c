@@ -13,6 +13,8 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
+#include "compat.h"
+
 PG_FUNCTION_INFO_V1(lantern_guard_rollback);
 
 typedef struct AdvisoryLock
@@ -39,14 +41,9 @@ static object_access_hook_type next_access_hook;
 static int64
 session_count(const LOCKTAG *tag, LOCKMODE mode)
 {
-	LOCALLOCK  *local;
+	LOCALLOCK  *local = acquire_session_lock(tag, mode);
 	int64		count = 0;
 
-#if PG_VERSION_NUM >= 180000
-	LockAcquireExtended(tag, mode, true, true, true, &local, false);
-#else
-	LockAcquireExtended(tag, mode, true, true, true, &local);
-#endif
 	for (int i = 0; i < local->numLockOwners; i++)
 		if (local->lockOwners[i].owner == NULL)
 			count = local->lockOwners[i].nLocks - 1;

@@ -1,12 +1,14 @@
 
 -- An update leaves this part out: the grants that it found would be taken for the extension's own,
 -- and be missing from dumps.
+REVOKE ALL ON ALL TABLES IN SCHEMA lantern FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION lantern.install_model, lantern.drop_model FROM PUBLIC;
+REVOKE CREATE ON SCHEMA lantern FROM PUBLIC;
 GRANT USAGE ON SCHEMA lantern TO PUBLIC;
 GRANT SELECT ON lantern.poem_builtin, lantern.poem_edits, lantern.poem_objects,
                 lantern.poem_changes, lantern.poperators, lantern.pdesc,
                 lantern.model_store, lantern.models, lantern.model_files, lantern.model_kinds,
                 lantern.model_dump TO PUBLIC;
-REVOKE EXECUTE ON FUNCTION lantern.install_model, lantern.drop_model FROM PUBLIC;
 
 -- ALTER DEFAULT PRIVILEGES is meant for an application's objects, but applies to an extension's as
 -- well. So take back whatever it gave: the right to edit must be granted on purpose.
@@ -24,7 +26,3 @@ BEGIN
     END IF;
 END
 $$;
-REVOKE INSERT, UPDATE, DELETE, TRUNCATE, REFERENCES, TRIGGER ON ALL TABLES IN SCHEMA lantern
-    FROM PUBLIC;
-REVOKE ALL ON lantern.model_pending FROM PUBLIC;
-REVOKE CREATE ON SCHEMA lantern FROM PUBLIC;

@@ -4,6 +4,7 @@ import re
 
 from support.clusters import UNLOADED
 from support.command import lantern
+from support.models import install_every_kind
 
 
 def doctor(dsn):
@@ -19,6 +20,15 @@ def test_a_healthy_installation_passes_for_any_role(db):
     for session in (db, db.connect(user=db.create_role())):
         result = doctor(session.dsn)
         assert result.exit_code == 0 and "No problems found" in result.output, result.output
+
+
+def test_each_stored_model_is_run(db):
+    install_every_kind(db)
+    assert "may use run (5)" in doctor(db.dsn).output
+    db.execute("SELECT lantern.install_model('rows', 'default', 'junk', 'reports')")
+    result = doctor(db.dsn)
+    assert result.exit_code == 1
+    assert 'rows model "default" of reports: the model is damaged' in result.output
 
 
 def test_the_remedy_keeps_other_preloaded_libraries(new_cluster):

@@ -11,6 +11,7 @@ from scripts.commands import run
 from scripts.installation import installed_files
 from support.clusters import UNLOADED
 from support.make import make as make_anywhere
+from support.models import assert_every_kind_works, install_every_kind
 from support.workers import eventually, worker_pid
 
 
@@ -48,6 +49,8 @@ def test_install_use_and_uninstall_without_a_restart(make, postgres, new_cluster
     assert "Read all of pg_am" in session.narrate("TABLE pg_am")
     assert session.value("SHOW lantern.python").startswith(str(postgres.libraries))
     assert list(postgres.libraries.glob("lantern-worker/lib/*/*/lantern/narration/steps.*.so"))
+    install_every_kind(session)  # The worker has the libraries that a fresh install resolves.
+    assert_every_kind_works(session)
     assert "No problems" in run(open_folder / "lantern", "doctor", "-d", cluster.dsn())
     worker = worker_pid(session)
 

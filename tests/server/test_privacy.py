@@ -134,9 +134,10 @@ def test_default_privileges_do_not_open_the_stores(db, user):
         db.execute(f"ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO {user.role}, PUBLIC")
     db.execute("CREATE EXTENSION lantern")
     for statement in (
-        "TABLE lantern.model_store",
+        "DELETE FROM lantern.model_store",
+        "TABLE lantern.model_pending",
         "SELECT lantern.install_model('wording', 'default', '')",
-        "DELETE FROM lantern.poem_builtin",
+        "REFRESH MATERIALIZED VIEW lantern.poem_builtin",
         "SELECT lantern.pool('DROP POPERATOR sort FOR pg')",
         "CREATE TABLE lantern.mine ()",
     ):
@@ -146,8 +147,10 @@ def test_default_privileges_do_not_open_the_stores(db, user):
 
 def test_the_right_to_read_all_data_gives_no_model_of_hidden_rows(db, user):
     db.execute("SELECT lantern.install_model('text', 'open', '')")
+    db.execute("SELECT lantern.install_model('text', 'hidden', '', 'pay')")
+    db.execute("ALTER TABLE pay ENABLE ROW LEVEL SECURITY")
     user.grant("pg_read_all_data")
-    assert user.rows("SELECT name FROM lantern.model_store") == []
+    assert user.column("SELECT name FROM lantern.model_store") == ["open"]
     assert user.column("SELECT name FROM lantern.models") == ["open"]
 
 

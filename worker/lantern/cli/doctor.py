@@ -17,6 +17,11 @@ from lantern.statement import rolled_back, server_error
 _SUPPORTED = range(15, 19)
 _INSTALL = 'Run "sudo make install" on the server\'s machine, with PG_CONFIG naming this server.'
 _SETTINGS = "SET LOCAL search_path = pg_catalog, pg_temp; SET LOCAL client_min_messages = warning"
+_VERSIONS = """
+SELECT coalesce((SELECT setting FROM pg_settings WHERE name = 'lantern.version'), '0.1.0'),
+       default_version
+FROM pg_available_extensions WHERE name = 'lantern'
+"""
 _PRELOADS = """
 SELECT current_setting('session_preload_libraries'),
        (SELECT source IN ('global', 'database', 'user', 'database user')
@@ -70,6 +75,12 @@ def _files(session: cursor) -> str:
 def _library(session: cursor) -> str:
     if not _row(session, "SELECT name FROM pg_settings WHERE name = 'lantern.wording'"):
         raise LanternError("new connections do not load the library", hint=_how_to_load(session))
+    loaded, installed = _row(session, _VERSIONS)
+    if loaded != installed:
+        raise LanternError(
+            f"connections load version {loaded} of the library, though {installed} is installed",
+            hint="Restart the server, or a pooler's connections to it.",
+        )
     return "new connections load the library"
 
 
@@ -122,6 +133,24 @@ def _functions(session: cursor) -> str:
     return "the functions work"
 
 
+def _models(session: cursor) -> str:
+    (tried,) = _row(session, "SELECT lantern.call_worker('models', '')::json")
+    problems = [
+        f'{it["kind"]} model "{it["name"]}"{f" of {table}" if (table := it["table"]) else ""}: '
+        + it["problem"]
+        for it in tried
+        if it["problem"]
+    ]
+    if problems:
+        raise LanternError(
+            "\n".join(["a stored model does not run", *problems]),
+            hint='If it is damaged, train it again. If a library fails, run "sudo make install".',
+        )
+    if not tried:
+        return "there is no stored model that this role may use"
+    return f"the stored models that this role may use run ({len(tried)})"
+
+
 _Check = Callable[[cursor], str]
 
 # Each check, and those that it makes no sense without.
@@ -133,6 +162,7 @@ _CHECKS: dict[_Check, set[_Check]] = {
     _narration: {_library},
     _extension: {_files},
     _functions: {_plpython, _narration, _extension},
+    _models: {_narration, _extension},
 }
 
 

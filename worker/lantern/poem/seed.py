@@ -15,8 +15,9 @@ def seed_sql() -> str:
     ]
     document = ",\n".join(rows)
     return (
-        "CREATE FUNCTION lantern.poem_shipped() RETURNS jsonb LANGUAGE sql STABLE AS $sql$\n"
-        f"SELECT $json$[\n{document}\n]$json$::pg_catalog.jsonb\n$sql$;\n"
+        "CREATE FUNCTION lantern.poem_shipped() RETURNS jsonb LANGUAGE sql STABLE\n"
+        "SET search_path = pg_catalog, pg_temp AS $sql$\n"
+        f"SELECT $json$[\n{document}\n]$json$::jsonb\n$sql$;\n"
     )
 
 

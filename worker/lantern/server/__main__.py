@@ -14,9 +14,8 @@ READY = b"\0"
 
 def main() -> None:
     prepare_process(device=sys.argv[1])
-    dispatcher = Dispatcher(socket.socket(fileno=LISTENER_FD))
     os.write(SUPERVISOR_FD, READY)
-    dispatcher.run_until_readable(SUPERVISOR_FD)
+    Dispatcher(socket.socket(fileno=LISTENER_FD)).run_until_readable(SUPERVISOR_FD)
     os._exit(0)
 
 
