@@ -73,7 +73,7 @@ def definition(cluster, session):
 def test_an_updated_database_equals_a_new_one(cluster, before):
     cluster.sql("CREATE ROLE app")
     grants = """;
-        GRANT INSERT, UPDATE, DELETE ON lantern.poem_edits, lantern.poperators, lantern.pdesc TO app;
+        GRANT INSERT, UPDATE, DELETE ON lantern.poem_edits, lantern.pdesc TO app;
         GRANT EXECUTE ON FUNCTION lantern.install_model TO app;
         CREATE VIEW mine AS SELECT name FROM lantern.poperators JOIN lantern.models USING (name);"""
     new = new_database(cluster, "new", before + CREATE + grants)

@@ -18,7 +18,8 @@ _LISTING = """
            to_char(installed, 'YYYY-MM-DD HH24:MI'), about::text
     FROM lantern.models ORDER BY 1, 2, 3"""
 _UNREADABLE = """
-    SELECT relation::text FROM lantern.models EXCEPT SELECT relation::text FROM lantern.model_files"""
+    SELECT relation::text FROM lantern.models
+    EXCEPT SELECT relation::text FROM lantern.model_files"""
 _EXPORT = """
     SELECT format('SELECT lantern.install_model(%L, %L, decode(%L, ''hex''), %L, %L, %L, %L);',
                   kind, name, encode(body, 'hex'), relation, columns, about,
