@@ -7,10 +7,12 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "executor/spi.h"
 #include "fmgr.h"
 #include "utils/builtins.h"
 #include "utils/json.h"
+#include "utils/lsyscache.h"
 
 #include "lantern.h"
 
@@ -29,7 +31,21 @@ describe(const char *sql)
 	return source->resultDesc;
 }
 
-/* In JSON: a name and a type for each. The type has no length, so a cast to it cuts nothing. */
+/*
+ * Without a length or a domain, so that a cast to it cuts nothing and accepts
+ * NULL. A view may keep the name as a string, and meet another search_path.
+ */
+static char *
+type_name(Oid type)
+{
+	Oid			base = getBaseType(type);
+
+	if (base >= FirstNormalObjectId)
+		return format_type_be_qualified(base);
+	return format_type_with_typemod(base, -1);
+}
+
+/* In JSON: a name and a type for each. */
 static char *
 result_columns(const char *sql)
 {
@@ -46,7 +62,7 @@ result_columns(const char *sql)
 		appendStringInfoString(out, i ? ",[" : "[");
 		escape_json(out, NameStr(column->attname));
 		appendStringInfoChar(out, ',');
-		escape_json(out, format_type_with_typemod(column->atttypid, -1));
+		escape_json(out, type_name(column->atttypid));
 		appendStringInfoChar(out, ']');
 	}
 	appendStringInfoChar(out, ']');

@@ -7,14 +7,10 @@
  */
 
 CREATE FUNCTION lantern.extract(model text, document text, known jsonb DEFAULT NULL) RETURNS jsonb
-LANGUAGE sql STABLE COST 1000 SET search_path = pg_catalog, pg_temp AS $$
-    SELECT lantern.call_worker('extract', json_build_object(
-        'model', model, 'documents', json_build_array(json_build_array(document, known))
-    )::text)::jsonb -> 0
-$$;
+    LANGUAGE c STABLE COST 1000 AS 'MODULE_PATHNAME', 'lantern_extract';
 COMMENT ON FUNCTION lantern.extract IS 'The attributes that a text model finds in a document';
 
--- They do the same. Their names, and `wanted`, are there to be told in the plan.
+-- They do the same, and differ in name for the plan's sake. `wanted` is {{attributes}, {types}}.
 CREATE FUNCTION lantern.hybrid_join(model text, document text, known jsonb, wanted text[])
     RETURNS jsonb LANGUAGE c WINDOW STABLE COST 1000 AS 'MODULE_PATHNAME', 'lantern_hybrid';
 COMMENT ON FUNCTION lantern.hybrid_join IS 'Internal: lantern.extract in batches';

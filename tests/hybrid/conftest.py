@@ -1,25 +1,15 @@
-"""A tiny encoder, made here so that nothing is downloaded, and a model learned on it."""
+"""A tiny encoder, made here so that nothing is downloaded, and the example with a fixed model."""
 
 import re
 import string
-from contextlib import closing, contextmanager
 
 import pytest
 
 from scripts.commands import CHECKOUT
 from support.command import lantern
-from support.database import Database, unique
+from support.texts import install_text_model
 
 EXAMPLE = (CHECKOUT / "demo" / "incidents.sql").read_text()
-# The tiny encoder knows no English, so it is also shown the texts on which tests expect answers.
-SHOWN = """
-    INSERT INTO labelled
-    SELECT body, lower(substring(body FROM '(?i)billing|search|checkout|login')),
-           substring(body FROM 'full disk|memory leak|expired certificate|bad deploy|deadlock'),
-           substring(body FROM '[0-9]+ (?:minutes|hours)')
-    FROM (SELECT body FROM reports UNION SELECT body FROM mails
-          UNION SELECT repeat('Nothing was wrong. ', 25) || body FROM reports WHERE incident_id = 1
-    ) AS documents"""
 SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
 
 
@@ -66,33 +56,12 @@ def learn(command, encoder):
     return run
 
 
-@contextmanager
-def copy_of(source, admin, server):
-    name = unique("hybrid")
-    admin.execute(f"CREATE DATABASE {name} TEMPLATE {source} STRATEGY file_copy")
-    with closing(Database(server.dsn(name))) as session:
-        yield name, session
-    admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
-    for role in session.roles:
-        admin.execute(f"DROP ROLE IF EXISTS {role}")
-
-
-@pytest.fixture(scope="session")
-def learned(admin, server, template, learn):
-    """The name of a database with the example's tables and its model, "reports"."""
-    with copy_of(template, admin, server) as (name, session):
-        session.execute(EXAMPLE + SHOWN)
-        result = learn(session, "reports --examples labelled --text body --held-out 0", epochs=25)
-        assert result.exit_code == 0, result.output
-        session.close()  # Or it could not be copied.
-        yield name
-
-
 @pytest.fixture(scope="module")
-def shared(admin, server, learned):
-    """A copy of that database for a module."""
-    with copy_of(learned, admin, server) as (_, session):
-        yield session
+def shared(module_db):
+    """A database with the example's tables, and a model "reports" that needed no training."""
+    module_db.execute(EXAMPLE)
+    install_text_model(module_db, relation="labelled")
+    return module_db
 
 
 @pytest.fixture

@@ -57,7 +57,7 @@ def test_explain_tells_the_extraction(shared, command, query, words):
 
 
 def test_the_manuals_example(shared, command, learn):
-    """The tiny encoder stands in for the default one."""
+    """The tiny encoder stands in for the default one, and the fixed model for what it learns."""
     example = (CHECKOUT / "docs" / "hybrid.md").read_text().split("\n## ")[1]
     shown = re.findall(
         r"^\$ lantern ((?:.*\\\n|[^\n\"]|\"[^\"]*\")+)\n((?:(?![$`]).*\n)*)", example, re.M

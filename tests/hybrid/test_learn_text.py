@@ -8,7 +8,8 @@ import pytest
 from lantern.models.bundle import Bundle
 from lantern.models.text.extractor import Extractor
 from lantern_training.fitting import Schedule, prepare
-from lantern_training.text.curriculum import Task, read_pairs
+from lantern_training.text.curriculum import Roles, Task, read_examples, read_pairs
+from lantern_training.text.examples import conventions
 from lantern_training.text.learner import Learner
 from lantern_training.text.scoring import score, total
 from lantern_training.text.tables import Table
@@ -21,6 +22,13 @@ def about(session, name):
     return session.column("SELECT about FROM lantern.models WHERE name = %s", name)
 
 
+def f1_of(session, learn, table, options=""):
+    """On held-out rows. Single answers differ between CPUs, so tests ask only for a score."""
+    result = learn(session, f"{table} --examples {table} --text body --held-out 0.25 {options}", 15)
+    assert result.exit_code == 0, result.output
+    return about(session, table)[0]["f1"]
+
+
 def test_it_reports_missing_labels_and_held_out_scores(shared, learn):
     shared.execute("""
         CREATE TABLE untidy AS
@@ -28,13 +36,13 @@ def test_it_reports_missing_labels_and_held_out_scores(shared, learn):
         INSERT INTO untidy
         VALUES (1, 'Login FAILED.', 'LOGIN', E'gremlins\\033[2J', ''), (2, NULL, 'x', 'y', 'z')""")
     result = learn(shared, "untidy --examples untidy --text BODY --held-out 0.25")
-    assert '"id": 33 of 33 labels are not in their texts. The column is left out.' in result.stderr
+    assert '"id": 25 of 25 labels are not in their texts. The column is left out.' in result.stderr
     assert re.search(r'"cause": 1 of \d+ labels are not in their texts', result.stderr)
     assert re.search(r'"gremlins.*" is not in "Login FAILED."', result.stderr)
     assert "\033" not in result.output
     assert '"Empty" is always NULL' in result.stderr
     lines = result.stdout.splitlines()
-    assert lines[0] == "On 8 held-out examples:"
+    assert lines[0] == "On 6 held-out examples:"
     assert [line.split()[0] for line in lines[2:-1]] == [
         "service",
         "cause",
@@ -42,42 +50,69 @@ def test_it_reports_missing_labels_and_held_out_scores(shared, learn):
         "Empty",
         "(all)",
     ]
-    assert about(shared, "untidy")[0]["examples"] == 25
+    assert about(shared, "untidy")[0]["examples"] == 19
+
+
+def test_labels_that_are_not_in_their_texts_lower_the_score(shared, learn):
+    shared.execute("""
+        CREATE TABLE halved AS
+        SELECT n || ' hours' AS body, CASE WHEN n % 2 = 0 THEN 'hours' ELSE 'h.' END AS unit
+        FROM generate_series(1, 40) n""")
+    result = learn(shared, "halved --examples halved --text body --held-out 0.5")
+    assert '"unit": 20 of 40 labels are not in their texts' in result.stderr
+    _, labels, _, _, f1 = result.stdout.splitlines()[2].split()
+    assert (labels, float(f1) < 0.9) == ("20", True)
 
 
 def test_known_cells_choose_between_answers(shared, learn):
+    """A model that ignored them would be right half of the time."""
     shared.execute("CREATE TABLE pairs (body text, service text, cause text)")
-    body, causes = "billing deadlock and search fault", {"billing": "deadlock", "search": "fault"}
-    for row in causes.items():
-        shared.execute("INSERT INTO pairs VALUES (%s, %s, %s)", body, *row)
-    result = learn(shared, "pairs --examples pairs --text body --known service --held-out 0", 15)
-    assert result.exit_code == 0, result.output
-    told = "SELECT lantern.extract('pairs', %s, jsonb_build_object('service', %s))"
-    assert shared.value(told, body, "search") == {"cause": "fault"}
-    query = f"""SELECT service, cause FROM incidents
-                HYBRID JOIN (SELECT '{body}' AS body) pairs ON true WHERE id < 3 ORDER BY id"""
-    assert shared.column("SELECT lantern.hybrid(%s)", query) == [
-        {"service": service, "cause": cause} for service, cause in causes.items()
-    ]
+    rng = random.Random(0)
+    for number in range(60):
+        causes = {"billing": "deadlock", "search": "fault"}
+        body = " and ".join(map(" ".join, rng.sample([*causes.items()], 2))) + f" for {number}"
+        for row in causes.items():
+            shared.execute("INSERT INTO pairs VALUES (%s, %s, %s)", body, *row)
+    assert f1_of(shared, learn, "pairs", "--known service") > 0.75
 
 
 def test_an_array_or_the_option_gives_several_answers(shared, learn):
     shared.execute("CREATE TABLE lists (body text, services text[], cause text)")
     rng = random.Random(0)
-    for _ in range(40):
+    for _ in range(120):
         services = rng.sample(SERVICES, rng.randrange(4))
         body = f"we lost {' and '.join(services) or 'nothing'} after a deadlock"
         shared.execute("INSERT INTO lists VALUES (%s, %s, 'deadlock')", body, services)
-    learn(shared, "lists --examples lists --text body --several cause", 15)
-    body = "we lost login and search and login after a deadlock"
-    assert shared.value("SELECT lantern.extract('lists', %s)", body) == {
-        "services": ["login", "search"],
-        "cause": ["deadlock"],
-    }
-    query = f"""SELECT services[2] FROM (VALUES ('{body}'), ('')) v (text)
-                HYBRID JOIN LATERAL (SELECT text AS body) lists ON true"""
-    found = shared.column("SELECT lantern.hybrid(%s)", query)
-    assert found == [{"services": "search"}, {"services": None}]
+    assert f1_of(shared, learn, "lists", "--several cause") > 0.8
+    assert about(shared, "lists")[0]["several"] == ["services", "cause"]
+
+
+def test_numbers_and_dates_are_learned_however_they_are_spelled(shared, learn):
+    shared.execute("""
+        CREATE DOMAIN price AS numeric(8, 2);
+        CREATE TABLE bills AS
+        SELECT format('We lost $%s on %s.',
+                      to_char(amount, (ARRAY['FM9,999', 'FM9,999.00'])[n % 2 + 1]),
+                      to_char(due, (ARRAY['FMMonth FMDD, YYYY', 'DD/MM/YYYY'])[n % 4 / 2 + 1])
+               ) AS body, amount::price, due
+        FROM generate_series(1, 120) n,
+             LATERAL (SELECT n * 37 AS amount, date '2024-01-01' + n * 11 AS due) AS bill""")
+    task, examples = read_examples(Table.named(shared.connection, "bills"), Roles("body"), print)
+    assert not [it for it in examples if it.absent("amount") or it.absent("due")]
+    assert [conventions(examples, it) for it in task.types] == [("decimal point",), ("day first",)]
+    assert f1_of(shared, learn, "bills") > 0.7
+    query = "SELECT pg_typeof(amount) a, pg_typeof(due) d FROM incidents HYBRID JOIN"
+    found = shared.value(f"SELECT lantern.hybrid($${query} (SELECT '' body) bills ON true$$)")
+    assert found == {"a": "numeric", "d": "date"}
+
+
+def test_only_built_in_types_are_kept(db):
+    db.execute("""
+        CREATE TYPE mood AS ENUM ('calm'); CREATE DOMAIN days AS date[];
+        CREATE TABLE mixed (a varchar(9), b mood, c days, d integer[], e interval, f name)""")
+    table = Table.named(db.connection, "mixed")
+    assert table.types == {"c": "date", "d": "integer", "e": "interval"}
+    assert (table.columns, table.arrays) == (list("abcdef"), ["c", "d"])
 
 
 def test_pretraining_alone_teaches_to_recover_masked_cells(shared, encoder):
@@ -90,7 +125,7 @@ def test_pretraining_alone_teaches_to_recover_masked_cells(shared, encoder):
 
 def test_pretraining_leaves_out_the_texts_that_are_scored(shared, learn):
     result = learn(shared, f"both {USUAL} --pretrain labelled body --held-out 0.5")
-    assert re.search(r"Pre-training on 1[56] rows.*Learning from 16 ex", result.stderr, re.S)
+    assert re.search(r"Pre-training on 1[12] rows.*Learning from 12 ex", result.stderr, re.S)
 
 
 def test_another_architecture_exports_too(shared, learn, encoder, tmp_path):

@@ -70,4 +70,6 @@ def test_spans_follow_the_tags(tags, several, spans):
     offsets = [(0, 2), (2, 5), (6, 9), (10, 13), (14, 18)]
     by_tag = {"O": [9, -9, -9], "B": [0, 3, -9], "I": [0, -9, 3]}
     scores = np.array([[by_tag[tag] for tag in tags]], np.float32)
-    assert best_spans("Zizzi and The Mill", offsets, scores, [several]) == [spans]
+    text = "Zizzi and The Mill"
+    (places,) = best_spans(text, offsets, scores, [several])
+    assert [text[start:end] for start, end in places] == spans

@@ -2,16 +2,15 @@
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lantern.errors import LanternError
-from lantern.models.text.record import quoted
+from lantern.models.text.record import excerpt
 from lantern_training.text.examples import Example, example
 from lantern_training.text.tables import Table
 
 _LEAST_FOUND_SHARE = 0.2  # A key such as 1 is in some texts by chance.
 _ABSENT_SHOWN = 5
-_EXCERPT = 60
 _MOST_HELD_OUT = 500
 
 
@@ -21,6 +20,7 @@ class Task:
     attributes: tuple[str, ...]
     context: tuple[str, ...] = ()
     several: tuple[str, ...] = ()
+    types: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def read_examples(
     context = [column for column in table.columns if column in known]
     sought = [column for column in table.columns if column not in {text, *known, *ignored}]
     rows = table.rows(text, context + sought) if sought else []
-    examples = [example(text, cells, sought) for text, cells in rows]
+    examples = [example(text, cells, sought, table.types) for text, cells in rows]
     attributes = [column for column in sought if _is_in_texts(column, examples, report)]
     if not any(it.mentions for it in examples) or not attributes:
         raise LanternError(
@@ -55,8 +55,9 @@ def read_examples(
             hint="A label must be a part of its text, in any letter case.",
         )
     lists = [column for column in attributes if column in several or column in table.arrays]
-    task = Task(text, tuple(attributes), tuple(context), tuple(lists))
-    return task, [example(text, cells, attributes) for text, cells in rows]
+    types = {column: table.types[column] for column in attributes if column in table.types}
+    task = Task(text, tuple(attributes), tuple(context), tuple(lists), types)
+    return task, [example(text, cells, attributes, types) for text, cells in rows]
 
 
 def read_pairs(table: Table, text: str) -> list[Example]:
@@ -64,7 +65,7 @@ def read_pairs(table: Table, text: str) -> list[Example]:
     text = table.column(text)
     columns = [column for column in table.columns if column != text]
     rows = table.rows(text, columns) if columns else []
-    examples = [example(text, cells, columns) for text, cells in rows]
+    examples = [example(text, cells, columns, table.types) for text, cells in rows]
     if not any(it.mentions for it in examples):
         raise LanternError(f"no column of {table.name} has values that stand in its texts")
     return examples
@@ -87,13 +88,10 @@ def _is_in_texts(column: str, examples: Sequence[Example], report: Callable[[str
     if not labels:
         report(f'"{column}" is always NULL, so the model will never find it.')
     elif absent:
-        outcome = "Those cells are not used" if is_kept else "The column is left out"
+        outcome = (
+            "They are not learned, and score as missed" if is_kept else "The column is left out"
+        )
         report(f'"{column}": {len(absent)} of {labels} labels are not in their texts. {outcome}.')
         for value, text in absent[:_ABSENT_SHOWN]:
-            report(f"  {quoted([_excerpt(value)])} is not in {quoted([_excerpt(text)])}")
+            report(f"  {excerpt(value)} is not in {excerpt(text)}")
     return is_kept
-
-
-def _excerpt(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _EXCERPT else f"{line[:_EXCERPT]}..."

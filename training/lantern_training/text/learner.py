@@ -14,7 +14,7 @@ from lantern_training.export import in_half_precision, to_onnx
 from lantern_training.fitting import History, Schedule, fit
 from lantern_training.text import network
 from lantern_training.text.curriculum import Task
-from lantern_training.text.examples import Example, endings
+from lantern_training.text.examples import Example, conventions, endings
 from lantern_training.text.lessons import (
     BATCH_PAIRS,
     UNGRADED,
@@ -54,6 +54,8 @@ class Learner:
             self._pairing.marks,
             self._window(examples, task.context + task.attributes),
             self._pairing.cell,
+            task.types,
+            {column: conventions(examples, column) for column in task.types},
         )
         tokenizer = self._pairing.tokenizer.to_str().encode()
         return pack(KIND, record, {GRAPH: self._graph(), TOKENIZER: tokenizer})

@@ -49,7 +49,6 @@ def learn(
     scores = score(Extractor(Bundle(content)), held)
     overall = total(scores.values())
     f1 = overall.f1 and round(overall.f1, 3)
-    about = About(
-        task.text, task.attributes, task.context, task.several, settings.encoder, len(taught), f1
-    )
+    columns = task.text, task.attributes, task.context, task.several
+    about = About(*columns, settings.encoder, len(taught), f1, task.types)
     return Learned(content, about, len(held), scores, overall)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lantern.models.text.extractor import Answer, Extractor
+from lantern.models.text.record import Record
+from lantern.models.text.values import read
 from lantern_training.text.examples import Example, comparable
 
 
@@ -24,14 +26,13 @@ def total(scores: Iterable[Score]) -> Score:
 
 
 def score(extractor: Extractor, examples: Sequence[Example]) -> dict[str, Score]:
-    """By attribute. A cell whose label is not in its text is left out."""
+    """By attribute. A label that is not in its text counts too: a query would miss it."""
     record = extractor.record
     answers = extractor.extract([(it.text, _known(it, record.context)) for it in examples])
     return {
         column: total(
-            _of_cell(answer[column], example.cells[column])
+            _of_cell(answer[column], example.cells[column], record, column)
             for example, answer in zip(examples, answers, strict=True)
-            if not example.absent(column)
         )
         for column in record.attributes
     }
@@ -41,7 +42,10 @@ def _known(example: Example, context: Sequence[str]) -> dict[str, str]:
     return {column: example.written(column) for column in context if example.cells[column]}
 
 
-def _of_cell(answer: Answer, labels: Sequence[str]) -> Score:
-    given = set(map(comparable, [answer] if isinstance(answer, str) else answer or []))
-    wanted = set(map(comparable, labels))
+def _of_cell(answer: Answer, labels: Sequence[str], record: Record, column: str) -> Score:
+    type, conventions = record.types.get(column, "text"), record.conventions.get(column, ())
+    spans = [answer] if isinstance(answer, str) else answer or []
+    values = [read(span, type, conventions) for span in spans]
+    given = set() if None in values else {comparable(it, type) for it in values if it}
+    wanted = {comparable(label, type) for label in labels}
     return Score(len(given & wanted), len(given), len(wanted))

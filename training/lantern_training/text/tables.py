@@ -11,12 +11,22 @@ from lantern.models.text.record import quoted
 
 MOST_ROWS = 20_000  # Training draws fewer than these.
 
-_DESCRIPTION = """
-    SELECT oid, oid::regclass::text,
-           ARRAY(SELECT ARRAY[attname::text, typcategory::text]
-                 FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
-                 WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
-    FROM pg_class WHERE oid = %s::regclass"""
+# The type of one value, beneath domains and arrays. A model can outlive a type that a user made, so
+# it keeps only built-in ones: booleans, dates and times, addresses, numbers, intervals and uuid.
+_COLUMNS = """
+    WITH RECURSIVE layers (attnum, name, type, is_array) AS (
+        SELECT attnum, attname, atttypid, false FROM pg_attribute
+        WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped
+        UNION ALL
+        SELECT attnum, name, CASE typtype WHEN 'd' THEN typbasetype ELSE typelem END,
+               is_array OR typcategory = 'A'
+        FROM layers JOIN pg_type ON oid = type WHERE typtype = 'd' OR typcategory = 'A')
+    SELECT name, is_array,
+           CASE WHEN typnamespace = 'pg_catalog'::regnamespace
+                 AND (typcategory IN ('B', 'D', 'I', 'N', 'T') OR typname = 'uuid')
+                THEN type::regtype::text END
+    FROM layers JOIN pg_type ON oid = type
+    WHERE typtype <> 'd' AND typcategory <> 'A' ORDER BY attnum"""
 
 # Of the roles that could use the model, one that may not read what it was pre-trained on.
 _OUTSIDER = """
@@ -37,14 +47,18 @@ class Table:
     name: str  # As SQL writes it.
     columns: list[str]
     arrays: list[str]
+    types: dict[str, str]  # Of the columns that are not read as text.
 
     @classmethod
     def named(cls, database: connection, name: str) -> "Table":
         with database.cursor() as cursor:
-            cursor.execute(_DESCRIPTION, (name,))
-            oid, written, columns = cursor.fetchall()[0]
-        arrays = [column for column, category in columns if category == "A"]
-        return cls(database, oid, written, [column for column, _ in columns], arrays)
+            cursor.execute("SELECT it::oid, it::text FROM CAST(%s AS regclass) AS it", (name,))
+            oid, written = cursor.fetchall()[0]
+            cursor.execute(_COLUMNS, (oid,))
+            columns = cursor.fetchall()
+        arrays = [column for column, is_array, _ in columns if is_array]
+        types = {column: type for column, _, type in columns if type}
+        return cls(database, oid, written, [column for column, *_ in columns], arrays, types)
 
     def column(self, name: str) -> str:
         """Spelled exactly, or else as SQL would fold it."""

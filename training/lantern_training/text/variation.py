@@ -49,11 +49,12 @@ class Variation:
         values = defaultdict(set)
         for example in examples:
             for mention in example.mentions:
-                values[mention.column].add(mention.value)
+                values[mention.column].add(mention.said)
         self._values = {column: sorted(found) for column, found in values.items()}
         self._thesaurus = thesaurus
         # A column of few values is a category, such as a cuisine, even if they have capitals.
         self._names = {column for column, found in values.items() if _are_names(found)}
+        self._names -= {it.column for example in examples for it in example.mentions if it.spelling}
 
     def vary(self, example: Example) -> Example:
         if _has_overlaps(example.mentions):
@@ -75,7 +76,7 @@ class Variation:
         return Example(text + example.text[copied:], cells, mentions)
 
     def _other(self, mention: Mention) -> str:
-        value, is_name = mention.value, mention.column in self._names
+        value, is_name = mention.said, mention.column in self._names
         if random.random() < _SWAP_SHARE:
             value = random.choice(self._values[mention.column])
         if random.random() < _REWORD_SHARE and (words := list(_WORD.finditer(value))):

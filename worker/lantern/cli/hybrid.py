@@ -53,6 +53,8 @@ def hybrid(
             result.execute(sql)
             header = [column.name for column in result.description or ()]
             (_print_csv if form == "csv" else _print_table)(header, list(result))
+        for warning in opened.notices:
+            click.echo(visible_lines(warning), err=True, nl=False)
 
 
 def is_hybrid(query: str) -> bool:

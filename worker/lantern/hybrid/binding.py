@@ -67,7 +67,8 @@ def _linked(source: Source, before: list[Source], scope: Scope) -> Documents:
     known = {it: sql for it in about.context if (sql := _context(it, before, source))}
     known |= {it: source.column(it) for it in about.attributes if it in source.columns}
     function = "lantern.hybrid_join" if source.join else "lantern.hybrid_union"
-    return Documents(function, name, attribute_types(about), text, known_cells(known))
+    types = attribute_types(about, source.columns)
+    return Documents(function, name, types, about.several, text, known_cells(known))
 
 
 def _context(column: str, before: list[Source], documents: Source) -> str | None:
@@ -87,7 +88,7 @@ def _context(column: str, before: list[Source], documents: Source) -> str | None
 def unite(table: Source, added: Source, wanted: list[str], scope: Scope) -> None:
     """Give the table a row for each document, whose attributes are still to be filled in."""
     name, about, text = scope.model_for(added)
-    attributes = {it: kind for it, kind in attribute_types(about).items() if it in table.columns}
+    attributes = {it: table.columns[it] for it in about.attributes if it in table.columns}
     if not attributes:
         raise LanternError(
             f'"{table.names[-1]}" has no column for an attribute of text model "{name}"',
@@ -111,6 +112,7 @@ def unite(table: Source, added: Source, wanted: list[str], scope: Scope) -> None
         "lantern.hybrid_union",
         name,
         {it: kind for it, kind in attributes.items() if it in wanted},
+        about.several,
         table.column(_TEXT),
         table.column(_KNOWN),
     )

@@ -18,23 +18,31 @@ class Documents:
     function: str  # lantern.hybrid_join or lantern.hybrid_union.
     model: str
     attributes: dict[str, str]  # With their types.
+    several: Sequence[str]
     text: str
     known: str = "NULL"
 
     def call(self, wanted: Sequence[str]) -> str:
-        attributes = f"ARRAY[{', '.join(map(literal, wanted))}]"
+        rows = wanted, [self.attributes[it] for it in wanted]
+        names, types = (", ".join(map(literal, row)) for row in rows)
+        attributes = f"ARRAY[[{names}], [{types}]]"
         arguments = literal(self.model), f"{self.text}::pg_catalog.text", self.known, attributes
         return f"{self.function}({', '.join(arguments)})"
 
     def value(self, found: str, attribute: str) -> str:
-        """An attribute's, from the result of that call."""
-        if self.attributes[attribute] == "text[]":
-            return f"lantern.answers({found}, {literal(attribute)})"
-        return f"({found} ->> {literal(attribute)})"
+        """An attribute's, from the result of that call, which holds only what the cast accepts."""
+        key = literal(attribute)
+        is_list = attribute in self.several
+        value = f"lantern.answers({found}, {key})" if is_list else f"{found} ->> {key}"
+        return f"CAST({value} AS {self.attributes[attribute]})"
 
 
-def attribute_types(about: About) -> dict[str, str]:
-    return {it: "text[]" if it in about.several else "text" for it in about.attributes}
+def attribute_types(about: About, columns: Mapping[str, str]) -> dict[str, str]:
+    """That of the column which it fills in, or else the one that it had in the examples."""
+    return {
+        it: columns.get(it) or about.types.get(it, "text") + "[]" * (it in about.several)
+        for it in about.attributes
+    }
 
 
 def known_cells(cells: Mapping[str, str]) -> str:
@@ -55,7 +63,8 @@ def text_column(table: str, columns: Mapping[str, str], about: About, given: str
     if (given or about.text) in columns:
         return given or about.text
     cells = (*about.attributes, *about.context)
-    texts = [it for it, type in columns.items() if type in _TEXT_TYPES and it not in cells]
+    types = {it: type.rpartition(".")[2] for it, type in columns.items() if it not in cells}
+    texts = [it for it, type in types.items() if type in _TEXT_TYPES]
     if len(texts) != 1:
         raise LanternError(
             f'cannot tell which column of "{table}" holds its documents',

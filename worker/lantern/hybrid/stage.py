@@ -140,7 +140,7 @@ class _Stage:
             return str(stored)
         call = f"{source.documents.call(extracted)} OVER ({self._order()})"
         value = source.documents.value(self._carry(call, f"extracted from {source.alias}"), column)
-        return f"coalesce({stored}, CAST({value} AS {source.columns[column]}))" if stored else value
+        return f"coalesce({stored}, {value})" if stored else value
 
     def _order(self) -> str:
         """Rows that come in the order asked for let LIMIT end the extraction early."""

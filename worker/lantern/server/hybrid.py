@@ -5,14 +5,16 @@ wait for.
 """
 
 from hashlib import blake2b
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import msgspec
 from msgspec import Raw, Struct
 
 from lantern.errors import LanternError
-from lantern.models.text.record import KIND, Record, choose, quoted
+from lantern.models.text.record import KIND, Record, choose, excerpt, quoted
+from lantern.models.text.values import NUMBER_TYPES, read
+from lantern.render.wrapping import visible
 from lantern.server.backend import Backend
 
 if TYPE_CHECKING:
@@ -29,9 +31,21 @@ class _Extraction(Struct):
     model: str | None
     documents: list[tuple[str | None, Raw]]
     continues: bool = False  # It is a later batch of the same query.
+    checks: bool = False  # It comes from extension/hybrid.c, which goes through each row's _Checks.
+    # The attributes that a query uses, and their types. A view made by 0.1.0 has only the names.
+    wanted: list[str | list[str]] | None = None
 
 
-def extract(backend: Backend, request: bytes) -> "list[dict[str, Answer]]":
+class _Check(NamedTuple):
+    """Only the backend knows what a type's input function accepts."""
+
+    type: str
+    literal: str | None  # None if it is unreadable already.
+    instead: dict[str, None]  # To put into the answer if it is unreadable.
+    detail: str  # To tell the user then.
+
+
+def extract(backend: Backend, request: bytes) -> list[object]:
     backend.keep_waiting()
     from lantern.models.text.extractor import Extractor
 
@@ -40,17 +54,67 @@ def extract(backend: Backend, request: bytes) -> "list[dict[str, Answer]]":
         raise LanternError("the model's name cannot be null", sqlstate="22004")
     stored = choose(backend.models.listing(KIND), asked.model)
     extractor = backend.models.load(stored.hash, Extractor)
+    types = _types(asked, extractor.record)
     recent = _recent.get(backend, {})
     if not asked.continues or len(recent) > _ANSWERS_KEPT:
         recent = _recent[backend] = {}
-    keys = [blake2b(msgspec.json.encode([stored.hash, it])).digest() for it in asked.documents]
+    keys = [
+        blake2b(msgspec.json.encode([stored.hash, types, it])).digest() for it in asked.documents
+    ]
     new = {
         key: _document(text, known, stored.name, extractor.record)
         for key, (text, known) in zip(keys, asked.documents, strict=True)
         if key not in recent
     }
-    recent.update(zip(new, extractor.extract([*new.values()], backend.keep_waiting), strict=True))
-    return [recent[key] for key in keys]
+    found = extractor.extract([*new.values()], backend.keep_waiting, types)
+    recent.update(zip(new, found, strict=True))
+    if not asked.checks:
+        return [recent[key] for key in keys]
+    return [
+        _typed(recent[key], text or "", types, extractor.record)
+        for key, (text, _) in zip(keys, asked.documents, strict=True)
+    ]
+
+
+def _types(asked: _Extraction, record: Record) -> dict[str, str]:
+    """Of one answer, by attribute. One that is left out stays as its text spells it."""
+    if record.types and not asked.checks:
+        raise LanternError(
+            f'text model "{asked.model}" needs a newer version of the extension',
+            sqlstate="55000",
+            hint="Run ALTER EXTENSION lantern UPDATE.",
+        )
+    types = record.types
+    match asked.wanted:
+        case [list(names), list(given)]:
+            types = dict(zip(names, given, strict=True))
+        case list(names):
+            types = {it: type for it, type in types.items() if it in names}
+    return {
+        it: type.removesuffix("[]") if it in record.several else type for it, type in types.items()
+    }
+
+
+def _typed(
+    spans: "dict[str, Answer]", text: str, types: dict[str, str], record: Record
+) -> list[object]:
+    """A row of the reply: the answer, and then its checks."""
+    answer: dict[str, object] = dict(spans)
+    checks = []
+    for attribute, type in types.items():
+        if type == "text" or not (found := spans.get(attribute)):
+            continue
+        values: list[object] = []
+        for span in [found] if isinstance(found, str) else found:
+            literal = read(span, type, record.conventions.get(attribute, ()))
+            values.append(Raw(literal) if literal and type in NUMBER_TYPES else literal)
+            detail = (
+                f'Attribute "{attribute}" is {excerpt(span)} in the document {excerpt(text)},'
+                f" which is not clearly a value of type {type}."
+            )
+            checks.append(_Check(type, literal, {attribute: None}, visible(detail)))
+        answer[attribute] = values[0] if isinstance(found, str) else values
+    return [answer, *checks]
 
 
 def hybrid(backend: Backend, request: bytes) -> dict[str, str | None]:

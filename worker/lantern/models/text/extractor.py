@@ -12,6 +12,7 @@ from lantern.models.runtime import Graph
 from lantern.models.text.pairing import Pair, Pairing, Row, windows
 from lantern.models.text.record import GRAPH, KIND, TOKENIZER, Record
 from lantern.models.text.spans import best_spans
+from lantern.models.text.values import spellings
 
 Answer = str | list[str] | None
 Document = tuple[str | None, Mapping[str, str]]  # A text, and its row's known cells.
@@ -44,9 +45,16 @@ class Extractor:
         self._graph = Graph(bundle.part(GRAPH), threads)
 
     def extract(
-        self, documents: Sequence[Document], on_progress: Callable[[], object] = lambda: None
+        self,
+        documents: Sequence[Document],
+        on_progress: Callable[[], object] = lambda: None,
+        types: Mapping[str, str] | None = None,
     ) -> list[dict[str, Answer]]:
-        """For each document, the attributes that are not known. `on_progress` may raise."""
+        """For each document, the attributes that are not known, as spans of it.
+
+        `on_progress` may raise. `types` are those to be read from the spans, if not the model's.
+        """
+        types = {**self.record.types, **(types or {})}
         keys = [(text or "", tuple(self._row(known).items())) for text, known in documents]
         readings = {
             key: _Reading(key[0], dict(key[1]), self._pairing) for key in dict.fromkeys(keys)
@@ -60,7 +68,7 @@ class Extractor:
         for batch in _batches(pieces):
             on_progress()
             self._score(batch)
-        answers = {key: self._answers(reading) for key, reading in readings.items()}
+        answers = {key: self._answers(reading, types) for key, reading in readings.items()}
         return [answers[key] for key in keys]
 
     def _row(self, known: Mapping[str, str]) -> Row:
@@ -77,13 +85,15 @@ class Extractor:
                 : len(piece.reading.wanted), first : first + len(trusted)
             ]
 
-    def _answers(self, reading: _Reading) -> dict[str, Answer]:
+    def _answers(self, reading: _Reading, types: Mapping[str, str]) -> dict[str, Answer]:
         if not reading.paired.text:
             return dict.fromkeys(reading.wanted)
         several = [attribute in self.record.several for attribute in reading.wanted]
         spans = best_spans(reading.text, reading.paired.offsets, reading.scores, several)
         return {
-            attribute: self._answer(attribute, found)
+            attribute: self._answer(
+                attribute, [_whole(reading.text, types.get(attribute, "text"), *it) for it in found]
+            )
             for attribute, found in zip(reading.wanted, spans, strict=True)
         }
 
@@ -102,6 +112,13 @@ class Extractor:
             if value[-len(ending) :].lower() == ending and len(value) > len(ending):
                 return value[: -len(ending)]
         return value
+
+
+def _whole(text: str, type: str, start: int, end: int) -> str:
+    """A model may tag only the "150.00" of "1,150.00", which would read as another number."""
+    for found in spellings(text, type, start, end):
+        start, end = min(start, found.start()), max(end, found.end())
+    return text[start:end].strip()
 
 
 def _batches(pieces: list[_Piece]) -> Iterator[list[_Piece]]:

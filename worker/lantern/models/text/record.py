@@ -12,6 +12,10 @@ from lantern.models.shelf import Stored
 KIND = "text"
 GRAPH = "tagger.onnx"
 TOKENIZER = "tokenizer.json"
+_EXCERPT = 60  # Characters.
+
+# By attribute, of one answer; the others are text. A type's name is written into users' queries.
+Types = dict[str, Annotated[str, Meta(pattern=r"^[a-z][a-z0-9 ]*\Z")]]
 
 
 class Marks(Struct, frozen=True):
@@ -31,6 +35,8 @@ class Record(Struct, frozen=True):
     marks: Marks
     window: Annotated[int, Meta(ge=8)]  # Tokens of text that are read at once.
     cell: Annotated[int, Meta(ge=1)]  # Tokens of a known cell that are read.
+    types: Types = {}
+    conventions: dict[str, tuple[str, ...]] = {}  # By attribute: those that all its labels follow.
 
 
 class About(Struct, frozen=True):
@@ -43,6 +49,7 @@ class About(Struct, frozen=True):
     encoder: str = ""
     examples: int = 0
     f1: float | None = None  # On those that were held out.
+    types: Types = {}
 
     def described(self, name: str) -> str:
         known = f", and may be told {quoted(self.context)}" if self.context else ""
@@ -78,6 +85,12 @@ def choose(models: Sequence[Stored], name: str) -> Stored:
             else "There is none that you may use; `lantern learn text` makes one.",
         )
     return named[0]
+
+
+def excerpt(text: str) -> str:
+    """For a message: the start of the text, on one line and in quotation marks."""
+    line = " ".join(text.split(maxsplit=_EXCERPT)[:_EXCERPT])
+    return f'"{line}"' if len(line) <= _EXCERPT else f'"{line[:_EXCERPT]}..."'
 
 
 def quoted(names: Iterable[str]) -> str:

@@ -22,7 +22,7 @@ def best_spans(
     offsets: Sequence[tuple[int, int]],
     scores: NDArray[np.float32],
     several: Sequence[bool],
-) -> list[list[str]]:
+) -> list[list[tuple[int, int]]]:
     """For each cell, the spans of its likeliest tagging that keeps words whole, in text order.
 
     `scores` is by cell, token and tag. A cell has one span at most, unless it takes `several`.
@@ -34,7 +34,7 @@ def best_spans(
     inside = np.add.reduceat(gains[..., INSIDE], firsts, axis=1)
     begin = inside + gains[:, firsts, BEGIN] - gains[:, firsts, INSIDE]
     return [
-        [text[starts[first] : ends[last]].strip() for first, last in _viterbi(*of_cell)]
+        [(starts[first], ends[last]) for first, last in _viterbi(*of_cell)]
         for of_cell in zip(begin.tolist(), inside.tolist(), several, strict=True)
     ]
 

@@ -1,5 +1,6 @@
 """The extraction of a hybrid query, which PostgreSQL runs as a window function."""
 
+import re
 from typing import Final
 
 from lantern.narration.quoting import without_implicit_casts
@@ -10,6 +11,8 @@ from lantern.plan.tree import Node
 
 _FUNCTIONS: Final = {"lantern.hybrid_join": "hybrid.join", "lantern.hybrid_union": "hybrid.union"}
 _ARGUMENTS: Final = 4
+# The attributes' names, above a row of their types.
+_FIRST_ROW: Final = re.compile(r"""^'\{(\{(?:"(?:[^"\\]|\\.)*"|[^"}])*\}).*""", re.DOTALL)
 
 
 def extractions(node: Node) -> list[Call]:
@@ -37,7 +40,9 @@ def tell(node: Node, calls: list[Call], s: Sentence) -> None:
 def _reading(call: Call, s: Sentence) -> str:
     model, document, _, wanted = call.arguments
     value = s.telling.quoter.value
-    attributes = array_elements(wanted) if isinstance(wanted, Literal) else None
+    attributes = None
+    if isinstance(wanted, Literal):
+        attributes = array_elements(Literal(_FIRST_ROW.sub(r"'\1'", wanted.text), wanted.type))
     # Above a UNION, EXPLAIN names a column by its first input, which has no documents.
     is_named = isinstance(without_implicit_casts(document), Column)
     return s.phrases.say(
