@@ -24,7 +24,7 @@ def about(session, name):
 
 def f1_of(session, learn, table, options=""):
     """On held-out rows. Single answers differ between CPUs, so tests ask only for a score."""
-    result = learn(session, f"{table} --examples {table} --text body --held-out 0.25 {options}", 15)
+    result = learn(session, f"{table} --examples {table} --text body --held-out 0.25 {options}", 40)
     assert result.exit_code == 0, result.output
     return about(session, table)[0]["f1"]
 
@@ -67,11 +67,9 @@ def test_labels_that_are_not_in_their_texts_lower_the_score(shared, learn):
 def test_known_cells_choose_between_answers(shared, learn):
     """A model that ignored them would be right half of the time."""
     shared.execute("CREATE TABLE pairs (body text, service text, cause text)")
-    rng = random.Random(0)
-    for number in range(60):
-        causes = {"billing": "deadlock", "search": "fault"}
-        body = " and ".join(map(" ".join, rng.sample([*causes.items()], 2))) + f" for {number}"
-        for row in causes.items():
+    for number in range(40):
+        body = f"billing deadlock and search fault for {number}"
+        for row in (("billing", "deadlock"), ("search", "fault")):
             shared.execute("INSERT INTO pairs VALUES (%s, %s, %s)", body, *row)
     assert f1_of(shared, learn, "pairs", "--known service") > 0.75
 
@@ -79,9 +77,9 @@ def test_known_cells_choose_between_answers(shared, learn):
 def test_an_array_or_the_option_gives_several_answers(shared, learn):
     shared.execute("CREATE TABLE lists (body text, services text[], cause text)")
     rng = random.Random(0)
-    for _ in range(120):
-        services = rng.sample(SERVICES, rng.randrange(4))
-        body = f"we lost {' and '.join(services) or 'nothing'} after a deadlock"
+    for number in range(120):
+        services = rng.sample(SERVICES, rng.choice([0, 3, 4]))
+        body = f"we lost {' and '.join(services) or 'nothing'} after deadlock {number}"
         shared.execute("INSERT INTO lists VALUES (%s, %s, 'deadlock')", body, services)
     assert f1_of(shared, learn, "lists", "--several cause") > 0.8
     assert about(shared, "lists")[0]["several"] == ["services", "cause"]

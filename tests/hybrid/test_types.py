@@ -174,7 +174,7 @@ def test_a_model_without_types_fills_a_column_of_any_type(bills, query, type, go
 def test_context_comes_from_a_table_that_is_joined_before(bills):
     give_model(bills, DIGITS, context=["service"])
     query = "SELECT amount FROM incidents i HYBRID JOIN bills USING (id) WHERE id = 1"
-    assert "jsonb_build_object('service', i.service)" in ordinary(bills, query)
+    assert """('service', "i"."service")""" in ordinary(bills, query)
     assert column(bills, query) == ["59"]
 
 
@@ -186,6 +186,19 @@ def test_the_command_passes_the_warning_on_as_text(db, command):
         assert "1409.00" in result.stdout
         assert result.stderr.count("2 extracted values could not be read") == 1
         assert "\033" not in result.stderr
+
+
+def test_a_loop_is_told_once_too(db):
+    give_model(db, DIGITS, types={"amount": "numeric"})
+    db.execute("""DO $$ DECLARE found jsonb; BEGIN
+        FOR n IN 1..3 LOOP found := lantern.extract('bills', '1,150'); END LOOP; END $$""")
+    assert [notice.split()[1] for notice in db.notices] == ["3"]
+
+
+def test_the_narration_names_the_attribute(bills):
+    told = bills.narrate(ordinary(bills, f"SELECT id {JOIN} WHERE amount > 100"))
+    assert "extract amount from bills.body" in told
+    assert "bills.amount > 100" in told
 
 
 def test_a_failed_query_leaves_the_session_usable(bills):
