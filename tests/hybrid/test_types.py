@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -198,7 +199,7 @@ def test_a_loop_is_told_once_too(db):
 def test_the_narration_names_the_attribute(bills):
     told = bills.narrate(ordinary(bills, f"SELECT id {JOIN} WHERE amount > 100"))
     assert "extract amount from bills.body" in told
-    assert "bills.amount > 100" in told
+    assert re.search(r"bills.amount\S* is above 100", told)
 
 
 def test_a_failed_query_leaves_the_session_usable(bills):
