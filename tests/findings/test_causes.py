@@ -26,7 +26,8 @@ def findings(session, case):
 
 
 def without_extension(session, case):
-    text = statement.explain(session.connection, f"VERBOSE, {analyze(case)}", case["query"])
+    with statement.rolled_back(session.connection) as cursor:
+        text = statement.explain_in(cursor, f"VERBOSE, {analyze(case)}", case["query"])
     catalog = RemoteCatalog(session.connection, pytest.fail)
     (plan,) = readers.read(text)
     catalog.name_parents(plan)

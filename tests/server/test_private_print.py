@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.command import lantern
 from support.workers import is_narration, peak_memory
 
 FILLED = "CASE WHEN v IS NULL THEN lag(v) OVER (ORDER BY id) ELSE v END"
@@ -35,6 +36,11 @@ def test_a_chain_of_computed_columns_costs_little_more_than_its_plan(db, link, o
     assert not narrated.notices
     before, after = (peak_memory(it.connection.info.backend_pid) for it in (plain, narrated))
     assert after < 1.5 * before + 20 * 2**20
+
+
+def test_the_command_does_not_ask_for_such_a_print(db):
+    told = lantern("explain", "-d", db.dsn, "--timeout", "2s", chain("windows", 16))
+    assert told.exit_code == 0 and "17. " in told.output
 
 
 def test_a_long_column_is_told_by_its_name_and_a_cached_plan_stays_whole(db):

@@ -3,8 +3,11 @@
 `lantern.explain_once` in sql/findings.sql does the same inside the server.
 """
 
+import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from psycopg2 import Error, errors
 from psycopg2.extensions import connection, cursor
@@ -15,6 +18,9 @@ from lantern.errors import LanternError
 # psycopg2 would send several statements and the server would run them all. A cursor takes exactly
 # one, by the server's own parser, and never transaction control.
 _OPEN = "DECLARE c pg_catalog.refcursor := 'lantern'; BEGIN OPEN c NO SCROLL FOR EXECUTE %s; END"
+
+_SUBQUERY = re.compile(r"\bselect\b", re.IGNORECASE)
+_LONGEST_CHAIN = 8
 
 LOCK_TIMEOUT = "3s"  # Longer than the usual deadlock_timeout, so that a deadlock is told as one.
 
@@ -97,14 +103,26 @@ def run_one(session: cursor, statement: str) -> None:
     session.execute("FETCH ALL FROM lantern")
 
 
-def explain(database: connection, options: str, statement: str) -> str:
-    """EXPLAIN's JSON, as text. `options` are ours, never the user's."""
-    with rolled_back(database) as session:
-        return explain_in(session, options, statement)
-
-
 def explain_in(session: cursor, options: str, statement: str) -> str:
-    """As `explain`, inside `rolled_back`."""
+    """EXPLAIN's JSON, as text, inside `rolled_back`. `options` are ours, never the user's.
+
+    VERBOSE spells a computed column out at each use, which can triple a backend's memory with each
+    subquery in a chain. So a long chain goes without it, and its narration claims less.
+    """
+    if len(_SUBQUERY.findall(statement)) > _LONGEST_CHAIN:
+        plans = json.loads(_explained(session, "COSTS off", statement))
+        if any(_chain(it["Plan"]) > _LONGEST_CHAIN for it in plans if "Plan" in it):
+            options = options.replace("VERBOSE", "COSTS")
+    return _explained(session, options, statement)
+
+
+def _chain(node: dict[str, Any]) -> int:
+    """The most nodes on one path that compute columns from those of their input."""
+    below = max(map(_chain, node.get("Plans", ())), default=0)
+    return below + (node["Node Type"] in ("WindowAgg", "Aggregate", "ProjectSet", "Result"))
+
+
+def _explained(session: cursor, options: str, statement: str) -> str:
     register_default_json(session, loads=str)
     run_one(session, f"EXPLAIN ({options}, FORMAT JSON) {statement}")
     return str(session.fetchall()[0][0])

@@ -8,13 +8,14 @@ from typing import Any
 import click
 from psycopg2.extensions import connection, new_type, register_type, string_types
 
-from lantern.cli.connection import Server, cancellable, connection_options
+from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
+from lantern.cli.scripts import timeout_option
 from lantern.cli.tables import Row, aligned
 from lantern.extension import ask, require_extension
 from lantern.render.controls import visible_lines
-from lantern.statement import refuse_zero_bytes
+from lantern.statement import refuse_zero_bytes, rolled_back
 
 
 def hybrid_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -29,10 +30,16 @@ def hybrid_options(command: Callable[..., Any]) -> Callable[..., Any]:
 @click.command()
 @click.argument("query")
 @hybrid_options
+@timeout_option(None)
 @format_option(("text", "csv", "json", "sql"))
 @connection_options
 def hybrid(
-    query: str, model: str | None, text_column: str | None, form: str, server: Server
+    query: str,
+    model: str | None,
+    text_column: str | None,
+    timeout: float | None,
+    form: str,
+    server: Server,
 ) -> None:
     """Query texts as if they were tables.
 
@@ -40,7 +47,7 @@ def hybrid(
     prints an object to a line; sql prints the query as ordinary SQL, and does not run it.
     """
     query = read_statement() if query == STDIN else query
-    with server.connect() as opened, cancellable(), opened.cursor() as result:
+    with server.connect(timeout) as opened, rolled_back(opened, clean_up=True) as result:
         sql = as_ordinary_sql(opened, query, model, text_column)
         if form == "sql":
             click.echo(_safe(sql))

@@ -6,6 +6,7 @@ import click
 from psycopg2.extensions import connection, cursor
 
 from lantern.cli.connection import Server, connection_options
+from lantern.cli.scripts import timeout_option
 from lantern.cli.training import device_option, require_torch, seed_option
 from lantern.errors import LanternError
 from lantern.models import database
@@ -54,6 +55,7 @@ LEARNING_RATE = 2e-4
 @click.option("--public", is_flag=True, help="Let every role use the model, and keep it for good.")
 @seed_option
 @device_option
+@timeout_option(None)
 @connection_options
 def text(
     model: str,
@@ -64,6 +66,7 @@ def text(
     ignore: tuple[str, ...],
     pretrain: tuple[tuple[str, str], ...],
     public: bool,
+    timeout: float | None,
     server: Server,
     **training: Any,
 ) -> None:
@@ -79,7 +82,7 @@ def text(
     from lantern_training.text import curriculum
     from lantern_training.text.tables import Table
 
-    with server.connect() as opened:
+    with server.connect(timeout) as opened:
         database.require_installer(opened)
         table = Table.named(opened, source)
         guard = None if public else table
@@ -92,7 +95,9 @@ def text(
     from lantern_training.text.learning import Settings, learn
 
     learned = learn(task, examples, pairs, Settings(**training))
-    with server.connect() as opened:  # The first connection might not have outlasted the training.
+    with server.connect(
+        timeout
+    ) as opened:  # The first connection might not have outlasted the training.
         _store(opened, learned, model, guard)
     if learned.held_out:
         _print_scores([*learned.scores.items(), ("(all)", learned.overall)], learned.held_out)
