@@ -62,8 +62,12 @@ def test_changes_do_not_depend_on_the_order_of_edits(pool):
 def test_an_edit_leaves_other_attributes_to_later_releases(pool, edit):
     pool.db.execute("BEGIN")
     pool.db.execute(edit)
+    later = """SELECT jsonb_agg(it || '{"alias": "new", "defn": "new", "classic": ["new"]}')::text
+               FROM jsonb_array_elements(lantern.poem_shipped()) AS it"""
     pool.db.execute(
-        "UPDATE lantern.poem_builtin SET alias = 'new', defn = 'new', classic = '{new}'"
+        "CREATE OR REPLACE FUNCTION lantern.poem_shipped() RETURNS jsonb RETURN %s::jsonb;"
+        " REFRESH MATERIALIZED VIEW lantern.poem_builtin",
+        pool.db.value(later),
     )
     found = pool.operator("hashjoin")
     assert (found["alias"], found["defn"], found["desc"]) == ("mine", "new", ["new"])

@@ -125,7 +125,9 @@ def _chain(node: dict[str, Any]) -> int:
 def _explained(session: cursor, options: str, statement: str) -> str:
     register_default_json(session, loads=str)
     run_one(session, f"EXPLAIN ({options}, FORMAT JSON) {statement}")
-    return str(session.fetchall()[0][0])
+    explained = str(session.fetchall()[0][0])
+    session.execute("CLOSE lantern")
+    return explained
 
 
 def explain_options(analyze: bool, timing: bool) -> str:
