@@ -71,7 +71,7 @@ packages:
 .venv/installed: pyproject.toml | packages
 	@echo "Installing the Python packages into .venv" >&2
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	@$(BIN)/pip install --quiet --quiet --editable '.[dev$(GPU_EXTRA:%=,%)]'
+	@$(BIN)/pip install --quiet --quiet --editable '.[dev,models$(GPU_EXTRA:%=,%)]'
 	@touch $@
 
 trainer: .venv/trainer ;

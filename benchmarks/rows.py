@@ -6,7 +6,7 @@ from time import perf_counter
 
 import psycopg2
 
-from lantern.statement import rolled_back
+from lantern.database.connection import rolled_back
 from lantern_training.rows import score, table
 
 FILTERS = 1000

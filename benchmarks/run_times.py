@@ -13,17 +13,17 @@ from time import perf_counter
 from psycopg2.extensions import connection
 
 from benchmarks.random_queries import random_queries
-from lantern import prediction
 from lantern.cli.connection import Server
-from lantern.models.database import DatabaseShelf
-from lantern.models.shelf import Shelf
-from lantern.models.times import TEXT_KIND
-from lantern.models.times.text_model import TextModel
+from lantern.database.client import Client
+from lantern.database.script import split
+from lantern.extras import Extras
+from lantern.extras.runtime import PLAN_KIND, TEXT_KIND
+from lantern.extras.runtime.plan_model import PlanModel
+from lantern.extras.runtime.text_model import TextModel
+from lantern.extras.store import ModelStore
 from lantern.workload import forecast
 from lantern.workload.forecast import Job
-from lantern.workload.pool import Pool
-from lantern.workload.running import explain_all
-from lantern.workload.script import split
+from lantern.workload.running import Pool, explain_all
 from scripts.demo import DATABASE, load_demo
 from scripts.private import PrivateServer
 from scripts.versions import chosen
@@ -63,8 +63,8 @@ STRATEGIES: dict[str, Callable[[Sequence[Job], int], Batches]] = {
 }
 
 
-def accuracy(times: dict[Job, float], shelf: Shelf) -> None:
-    by_plan, by_text = prediction.plan_model(shelf), shelf.default(TEXT_KIND, TextModel)
+def accuracy(times: dict[Job, float], models: ModelStore) -> None:
+    by_plan, by_text = models.default(PLAN_KIND, PlanModel), models.default(TEXT_KIND, TextModel)
     assert by_plan and by_text
     ranges = {job: it for job in times if (it := job.prediction)}
     guesses = {
@@ -134,12 +134,12 @@ def measure(dsn: str) -> None:
     print(f"Learned in {perf_counter() - start:.0f} s.")
     jobs = [Job(n, it) for n, it in enumerate(split(";".join(queries[LEARNED:])))]
     with Server(dsn).connect() as database:
-        shelf = DatabaseShelf(database, print)
+        extras = Extras(Client(database, print))
         with closing(Pool(database, 1)) as pool:
             times = {job: job.measured or 0.0 for job in explain_all(pool, [jobs], _RUN, None)}
             for job in list(explain_all(pool, [jobs], "VERBOSE", None)):
-                forecast.predict(job, shelf)
-        accuracy(times, shelf)
+                forecast.predict(job, extras)
+        accuracy(times, extras.models)
         scheduling(times, database)
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from benchmarks.inputs import QUERIES, saved_plan
 from lantern import pipeline, readers
-from lantern.narration.neural.model import shipped
+from lantern.extras import Extras
+from lantern.extras.neural.model import shipped
 from lantern.report import Options
 
 ROUNDS = 30
@@ -22,7 +23,7 @@ def run(cursor: Any) -> None:
         for name in ["neural, empty cache", *["neural, cached", "rule"] * 10]:
             (plan,), options = readers.read(text), Options(wording=name.partition(",")[0])
             start = process_time()
-            report = pipeline.narrate(plan, options)
+            report = pipeline.narrate(plan, options, Extras())
             times[name].append(process_time() - start)
     print(f"\n| Narrating {len(report.steps)} steps | ms |\n|---|---|")
     for name, seconds in times.items():

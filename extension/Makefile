@@ -10,6 +10,8 @@ worker_python := $(or $(PYTHON),python3)
 # These files of sql/, in this order, define the extension. seed.sql is made from the YAML files.
 SQL_PARTS = core narrate seed store store_edits store_triggers findings models model_dumps pool rows hybrid
 parts := $(patsubst $(checkout)/sql/seed.sql,seed.sql,$(SQL_PARTS:%=$(checkout)/sql/%.sql))
+guard := $(checkout)/worker/lantern/database/one_statement.sql
+assemble := sed -E -e '/-- include one_statement.sql/{r $(guard)' -e 'd;}'
 updates := $(checkout)/sql/updates
 released := $(patsubst $(updates)/%.before.sql,%,$(wildcard $(updates)/*.before.sql))
 
@@ -28,23 +30,23 @@ $(OBJS): $(wildcard $(checkout)/extension/*.h) lantern_build.h
 
 catalog.o: lookup_sql.h
 
-lookup_sql.h: $(checkout)/worker/lantern/catalog/lookup.sql
+lookup_sql.h: $(checkout)/worker/lantern/database/lookup.sql
 	sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $< > $@
 
 lantern.control: $(checkout)/lantern.control
 	cp $< $@
 
-seed.sql: $(wildcard $(checkout)/worker/lantern/poem/*.py $(checkout)/worker/lantern/poem/builtin/*)
-	(cd $(checkout)/worker && '$(worker_python)' -B -m lantern.poem.seed) > $@
+seed.sql: $(checkout)/scripts/seed.py $(wildcard $(checkout)/worker/lantern/poem/*.py $(checkout)/worker/lantern/poem/builtin/*)
+	(cd $(checkout)/worker && PYTHONPATH=. '$(worker_python)' -B ../scripts/seed.py) > $@
 
-lantern--$(version).sql: $(parts) $(checkout)/sql/privileges.sql $(checkout)/extension/Makefile
-	cat $(filter %.sql,$^) > $@
+lantern--$(version).sql: $(parts) $(guard) $(checkout)/sql/privileges.sql $(checkout)/extension/Makefile
+	$(assemble) $(filter-out $(guard),$(filter %.sql,$^)) > $@
 
 # An update runs the same definitions over the old ones, which keeps users' grants and views. Its
 # own two files clear the way for them, and move the data afterwards.
-lantern--%--$(version).sql: $(updates)/%.before.sql $(parts) $(updates)/%.after.sql $(checkout)/extension/Makefile
-	sed -E -e 's/^CREATE (FUNCTION|VIEW|TRIGGER) /CREATE OR REPLACE \1 /' \
-		-e 's/^CREATE TABLE /&IF NOT EXISTS /' $(filter %.sql,$^) > $@
+lantern--%--$(version).sql: $(updates)/%.before.sql $(parts) $(guard) $(updates)/%.after.sql $(checkout)/extension/Makefile
+	$(assemble) -e 's/^CREATE (FUNCTION|VIEW|TRIGGER) /CREATE OR REPLACE \1 /' \
+		-e 's/^CREATE TABLE /&IF NOT EXISTS /' $(filter-out $(guard),$(filter %.sql,$^)) > $@
 
 # Rewritten only when a value changes, so that nothing is compiled again without need.
 lantern_build.h: FORCE

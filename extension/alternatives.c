@@ -9,63 +9,25 @@
 #include "optimizer/cost.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
+#include "utils/varlena.h"
 
 #include "lantern.h"
 
-/* The setting that, at 0, discourages this node; or NULL. */
-static char *
-discouraging_setting(Plan *plan)
-{
-	switch (nodeTag(plan))
-	{
-		case T_SeqScan:
-			return "enable_seqscan";
-		case T_IndexScan:
-		case T_IndexOnlyScan:
-			return "enable_indexscan";
-		case T_BitmapHeapScan:
-			return "enable_bitmapscan";
-		case T_TidScan:
-		case T_TidRangeScan:
-			return "enable_tidscan";
-		case T_NestLoop:
-			return "enable_nestloop";
-		case T_MergeJoin:
-			return "enable_mergejoin";
-		case T_HashJoin:
-			return "enable_hashjoin";
-		case T_Agg:
-			return ((Agg *) plan)->aggstrategy == AGG_HASHED ||
-				((Agg *) plan)->aggstrategy == AGG_MIXED ? "enable_hashagg" : NULL;
-		case T_SetOp:
-			return ((SetOp *) plan)->strategy == SETOP_HASHED ? "enable_hashagg" : NULL;
-		case T_Sort:
-			return "enable_sort";
-		case T_IncrementalSort:
-			return "enable_incremental_sort";
-		case T_Memoize:
-			return "enable_memoize";
-		case T_Gather:
-		case T_GatherMerge:
-			return "max_parallel_workers_per_gather";
-		default:
-			return NULL;
-	}
-}
-
-static List *
+/* Those that, at 0, discourage a method of this plan. The worker has the table of them. */
+List *
 settings_to_try(QueryDesc *chosen)
 {
-	List	   *settings = NIL;
-	ListCell   *cell;
+	StringInfo	request = makeStringInfo();
+	List	   *settings;
+	char	   *reply;
 
-	foreach(cell, plan_places(chosen))
-	{
-		char	   *setting = discouraging_setting(((PlanPlace *) lfirst(cell))->state->plan);
+	appendStringInfoString(request, "{\"plans\":[{");
+	append_plan(request, chosen, false, false, NULL);
+	appendStringInfoString(request, "}]}");
 
-		if (setting)
-			settings = list_append_unique(settings, makeString(setting));
-	}
+	/* It is one JSON string, of names with commas between them. */
+	reply = call_service("alternatives", request->data);
+	SplitIdentifierString(pnstrdup(reply + 1, strlen(reply) - 2), ',', &settings);
 	return settings;
 }
 
@@ -107,7 +69,7 @@ append_unchosen(StringInfo out, PlannedStmt *plan, QueryDesc *chosen, bool gener
 
 /* The members "penalty" and "alternatives" of a JSON object. */
 char *
-plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
+plan_alternatives(QueryDesc *chosen, const PlannerInput *input, List *settings, bool generic)
 {
 	StringInfo	out = makeStringInfo();
 	MemoryContext scratch = AllocSetContextCreate(CurrentMemoryContext, "Lantern alternative",
@@ -117,9 +79,9 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic)
 	if (DISCOURAGES_BY_COST)
 		appendStringInfo(out, "\"penalty\":%g,", disable_cost);
 	appendStringInfoString(out, "\"alternatives\":{");
-	foreach(cell, settings_to_try(chosen))
+	foreach(cell, settings)
 	{
-		const char *setting = strVal(lfirst(cell));
+		const char *setting = lfirst(cell);
 		MemoryContext caller = MemoryContextSwitchTo(scratch);
 
 		appendStringInfo(out, "%s\"%s\":{", foreach_current_index(cell) ? "," : "", setting);

@@ -81,6 +81,12 @@ is_captured(QueryDesc *query)
 	return current_capture && query->sourceText == current_capture->source_text;
 }
 
+static void
+capture_settings(void *query)
+{
+	((CapturedPlan *) llast(current_capture->plans))->settings = settings_to_try(query);
+}
+
 /* Do some of our work on the plan in hand, and keep the time that it took. */
 static bool
 attempt_on_plan(void (*action) (void *), QueryDesc *query, const char *what)
@@ -92,7 +98,7 @@ attempt_on_plan(void (*action) (void *), QueryDesc *query, const char *what)
 	bool		done;
 
 	INSTR_TIME_SET_CURRENT(start);
-	done = attempt(action, query, what);
+	done = (action == capture_settings ? attempt_with_waits : attempt) (action, query, what);
 	INSTR_TIME_SET_CURRENT(duration);
 	INSTR_TIME_SUBTRACT(duration, start);
 	plan->overhead += INSTR_TIME_GET_MILLISEC(duration);
@@ -132,7 +138,7 @@ capture_alternatives(void *query)
 		ereport(ERROR,
 				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				 errmsg("another extension has taken over planning for EXPLAIN")));
-	plan->alternatives = plan_alternatives(query, &input, capture->options->generic);
+	plan->alternatives = plan_alternatives(query, &input, plan->settings, capture->options->generic);
 }
 
 static void
@@ -176,6 +182,8 @@ start_hook(QueryDesc *query, int eflags)
 		MemoryContextSwitchTo(caller);
 
 		/* Privileges have been checked by now, and nothing has run yet. */
+		if (current_capture->options->alternatives && !current_capture->failed)
+			current_capture->failed = !attempt_on_plan(capture_settings, query, "narrate the plan");
 		if (current_capture->options->alternatives && !current_capture->failed)
 			attempt_on_plan(capture_alternatives, query, "plan the alternatives");
 

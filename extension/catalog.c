@@ -2,7 +2,7 @@
  * catalog.c
  *		The facts about tables that findings ask for, as the caller may see them.
  *
- * The query is worker/lantern/catalog/lookup.sql, compiled in. The worker only
+ * The query is worker/lantern/database/lookup.sql, compiled in. The worker only
  * chooses its argument.
  */
 #include "postgres.h"

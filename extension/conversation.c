@@ -2,7 +2,7 @@
  * conversation.c
  *		One request to the worker, the questions that it asks back, and its reply.
  *
- * worker/lantern/server/protocol.py describes the messages. Every failure here
+ * worker/lantern/database/backend.py describes the messages. Every failure here
  * is an SQL error; EXPLAIN turns it into a warning.
  */
 #include "postgres.h"

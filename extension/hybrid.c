@@ -24,7 +24,7 @@ enum
 	ARG_MODEL, ARG_DOCUMENT, ARG_KNOWN, ARG_WANTED
 };
 
-/* The fields of _Check in worker/lantern/server/hybrid.py. */
+/* The fields of _Check in worker/lantern/extras/hybrid/service.py. */
 enum
 {
 	CHECK_TYPE, CHECK_LITERAL, CHECK_INSTEAD, CHECK_DETAIL

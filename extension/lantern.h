@@ -73,6 +73,7 @@ extern void install_statement_hook(void);
 typedef struct CapturedPlan
 {
 	double		overhead;		/* our milliseconds within its Execution Time */
+	List	   *settings;		/* to plan the alternatives with */
 	char	   *alternatives;	/* JSON, or NULL */
 } CapturedPlan;
 
@@ -156,7 +157,9 @@ extern void append_write_facts(FactPrinter *printer, ModifyTable *write);
 extern void append_lock_fact(FactPrinter *printer, LockRows *lock);
 
 /* alternatives.c */
-extern char *plan_alternatives(QueryDesc *chosen, const PlannerInput *input, bool generic);
+extern List *settings_to_try(QueryDesc *chosen);
+extern char *plan_alternatives(QueryDesc *chosen, const PlannerInput *input, List *settings,
+							   bool generic);
 
 /* times.c */
 extern char *take_times(char *explained, Capture *capture);

@@ -14,21 +14,17 @@ PACKAGE = Path(__file__).resolve().parents[1] / "worker/lantern"
 
 # mypyc cannot compile a module that defines msgspec Structs, or a package's own __init__. A
 # subclass of a compiled class must be compiled too.
-COMPILED = (
-    "narration/*.py",
-    "narration/neural/listener.py",
-    "narration/neural/model.py",
-    "narration/neural/phrases.py",
-    "narration/operators/*.py",
-    "narration/sqlserver/*.py",
-    "plan/*.py",
-    "phrasebook.py",
-    "quantities.py",
-    "readers/completion.py",
-    "render/json.py",
-    "render/text.py",
-    "render/wrapping.py",
-)
+COMPILED = {
+    "engines/postgres": "flow grouping joins ordering scans",
+    "engines/sqlserver": "combining layout streams tables tsql",
+    "english": "catalogue quantities",
+    "extras/neural": "history model phrases",
+    "narration": "acts conditions context counts findings headings joins learned names narrator"
+    " quoting remarks sentence steps summary wording",
+    "plan": "counters early_stop expression_parser measure operators partitions subplans timing",
+    "readers": "completion",
+    "render": "json text wrapping",
+}
 
 
 def can_compile() -> bool:
@@ -36,11 +32,10 @@ def can_compile() -> bool:
 
 
 def compiled_modules() -> list[Path]:
-    found = sorted({path for pattern in COMPILED for path in PACKAGE.glob(pattern)})
     return [
-        path.relative_to(PACKAGE.parent)
-        for path in found
-        if path.name != "__init__.py" and "import Struct" not in path.read_text()
+        Path(PACKAGE.name, folder, f"{name}.py")
+        for folder, names in COMPILED.items()
+        for name in names.split()
     ]
 
 

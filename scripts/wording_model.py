@@ -7,7 +7,7 @@ from .commands import CHECKOUT, SetupError, environment
 from .demo import script
 
 DATABASE = "wording_model"
-MODEL = CHECKOUT / "worker/lantern/narration/neural/qep2seq.model"
+MODEL = CHECKOUT / "worker/lantern/extras/neural/qep2seq.model"
 PLOT = CHECKOUT / "docs/images/wording-loss.png"
 
 

@@ -18,8 +18,7 @@ def install_worker(environment: Path, compiled: bool = False) -> Path:
     python = environment / "bin/python"
     base = Path(sys.executable).resolve()
     run(base, "-m", "venv", environment)
-    extra = os.environ.get("GPU_EXTRA")
-    package = f"{CHECKOUT}[{extra}]" if extra else CHECKOUT
+    package = f"{CHECKOUT}[{os.environ.get('GPU_EXTRA') or 'models'}]"
     hooks = {"HATCH_BUILD_HOOK_ENABLE_CUSTOM": "1"} if compiled and can_compile() else {}
     run(python, "-m", "pip", "install", "--quiet", package, env=variables() | hooks)
     if not server_can_run(python):

@@ -10,21 +10,14 @@ COMMENT ON FUNCTION lantern.guard_rollback IS
 CREATE FUNCTION lantern.explain_once(options text, statement text) RETURNS json
 LANGUAGE plpgsql STRICT AS $$
 DECLARE
+    command pg_catalog.text := pg_catalog.format('EXPLAIN (%s, FORMAT JSON) %s', options, statement);
     explaining pg_catalog.refcursor;
     explained pg_catalog.json;
 BEGIN
     IF options OPERATOR(pg_catalog.~~*) '%analyze%' THEN
         PERFORM lantern.guard_rollback();
     END IF;
-    BEGIN
-        -- A cursor takes exactly one statement, and the server checks that before it runs any.
-        OPEN explaining NO SCROLL FOR EXECUTE
-            pg_catalog.format('EXPLAIN (%s, FORMAT JSON) %s', options, statement);
-    EXCEPTION WHEN invalid_cursor_definition THEN
-        RAISE syntax_error USING
-            MESSAGE = 'the text has more than one statement',
-            HINT = 'Give one statement at a time.';
-    END;
+    -- include one_statement.sql
     FETCH explaining INTO explained;
     CLOSE explaining;
     RAISE SQLSTATE 'LNUND';

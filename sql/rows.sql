@@ -27,7 +27,7 @@ $$;
 COMMENT ON FUNCTION lantern.estimate_rows IS
     'How many rows of a table meet a condition, by the model that "lantern learn rows" made';
 
--- The rest answers the worker and the trainer: see worker/lantern/models/rows.
+-- The rest answers the worker and the trainer: see worker/lantern/extras/rows.
 
 CREATE FUNCTION lantern.row_model_columns(relation oid) RETURNS TABLE (name name, description json)
 LANGUAGE plpgsql STABLE SET quote_all_identifiers = off
@@ -79,6 +79,7 @@ BEGIN
         SELECT json_build_object(
             'identity', (SELECT oid FROM pg_database WHERE datname = current_database())
                         || '/' || relation,
+            'filenode', pg_relation_filenode(relation)::bigint,
             'pages', coalesce(sum(pages), 0),
             'counted', CASE WHEN every(reltuples >= 0 OR pages = 0)
                             THEN coalesce(sum(reltuples::float8) FILTER (WHERE pages > 0), 0) END,

@@ -2,12 +2,14 @@
 
 import re
 import shutil
+import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
 import pytest
 
-from scripts.commands import run
+from scripts.commands import CHECKOUT, run
 from scripts.installation import installed_files
 from support.clusters import UNLOADED
 from support.make import make as make_anywhere
@@ -137,3 +139,18 @@ def test_what_a_build_lacks_is_named(make, postgres):
     done = make("install")
     assert done.returncode and ": PL/Python\n" in done.stdout
     assert f"postgresql-plpython3-{postgres.major}" in done.stdout
+
+
+def test_the_command_alone_is_light_and_names_what_it_lacks(tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path)
+    run(sys.executable, "-m", "pip", "--python", tmp_path / "bin/python", "install", CHECKOUT)
+    assert sum(it.stat().st_size for it in (tmp_path / "lib").rglob("*")) < 60e6
+
+    def narrate(*options):
+        command = [tmp_path / "bin/lantern", "narrate", *options]
+        plans = "Seq Scan on t  (cost=0.00..1.00 rows=5 width=4)\n" * 9
+        return subprocess.run(command, input=plans, capture_output=True, text=True, check=True)
+
+    assert narrate("--wording", "auto").stderr == ""
+    told = narrate("--wording", "neural")
+    assert "Read all of t" in told.stdout and "pip install '.[models]'" in told.stderr

@@ -5,8 +5,8 @@ from time import process_time
 
 from benchmarks.text.pairs import pairs
 from lantern.cli.learn.text import ENCODER, EPOCHS, LEARNING_RATE
-from lantern.models.bundle import Bundle
-from lantern.models.text.extractor import Extractor
+from lantern.extras.bundle import Bundle
+from lantern.extras.hybrid.extractor import Extractor
 from lantern_training.fitting import Schedule, prepare
 from lantern_training.text.curriculum import Task
 from lantern_training.text.examples import Example

@@ -17,9 +17,9 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 from benchmarks.text.accuracy import model_file
 from lantern.cli.connection import Server
 from lantern.cli.learn.text import ENCODER
-from lantern.models import database
-from lantern.models.runtime import Graph
-from lantern.models.text.record import About
+from lantern.extras import installing
+from lantern.extras.hybrid.record import About
+from lantern.extras.onnx import Graph
 from lantern_training.export import to_onnx
 from lantern_training.fitting import prepare
 from lantern_training.text.examples import Example
@@ -55,7 +55,7 @@ def run(train: list[Example], test: list[Example]) -> None:
         )  # Never committed.
         execute_values(cursor, "INSERT INTO reviews VALUES %s", list(zip(count(), texts)))
         cursor.execute("CREATE TEMP TABLE places AS SELECT id FROM reviews")
-        database.install(opened, content, "reviews", about=About("body", attributes))
+        installing.install(opened, content, "reviews", about=About("body", attributes))
         cursor.execute("SELECT worker_pid, pg_backend_pid() FROM lantern.status()")
         processes = (*cursor.fetchall()[0], os.getpid())
         actions = {

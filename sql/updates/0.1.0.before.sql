@@ -17,5 +17,15 @@ DROP FUNCTION lantern.status();
 ALTER TABLE lantern.poem_builtin RENAME TO old_poem_builtin;
 ALTER TABLE lantern.model_store RENAME TO old_model_store;
 -- The new table's constraints would otherwise get other names than in a new database.
-ALTER TABLE lantern.old_model_store
-    DROP CONSTRAINT model_store_kind_check, DROP CONSTRAINT model_store_name_check;
+DO $$
+DECLARE
+    name pg_catalog.name;
+BEGIN
+    FOR name IN SELECT conname FROM pg_catalog.pg_constraint
+                WHERE conrelid OPERATOR(pg_catalog.=) 'lantern.old_model_store'::pg_catalog.regclass
+    LOOP
+        EXECUTE pg_catalog.format(
+            'ALTER TABLE lantern.old_model_store RENAME CONSTRAINT %1$s TO old_%1$s', name);
+    END LOOP;
+END
+$$;

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 from psycopg2.extensions import make_dsn
 
-from lantern.workload import connection
+from lantern.database import connection
 from support.command import PROGRAM
 from support.pgbouncer import wait_for
 

@@ -42,6 +42,7 @@
     SET max_parallel_workers_per_gather = 2;
   query: SELECT count(*) FROM logs WHERE host IN (5, 6, 7)
   cause: missing_index
+  fix: ["CREATE INDEX CONCURRENTLY ON public.logs (host)"]
   table: logs
 
 - id: partitions_searched_by_another_column
@@ -87,6 +88,7 @@
     ANALYZE tokens;
   query: WITH gone AS (DELETE FROM tokens WHERE serial = 17 RETURNING *) SELECT count(*) FROM gone
   cause: missing_index
+  fix: ["CREATE INDEX CONCURRENTLY ON public.tokens (serial)"]
   table: tokens
   says: No index that covers all of tokens starts with serial.
 
@@ -97,6 +99,7 @@
     ANALYZE teams, players;
   query: SELECT id, (SELECT count(*) FROM players WHERE team_id = t.id) FROM teams t
   cause: missing_index
+  fix: ["CREATE INDEX CONCURRENTLY ON public.players (team_id)"]
   table: players
 
 - id: json_containment
@@ -139,6 +142,7 @@
     SET TimeZone = 'Asia/Kolkata';
   query: SELECT * FROM readings WHERE at::date = '2024-03-31'
   cause: index_defeated
+  fix: []
   table: readings
   says: "in the same time zone, this selects the same rows: WHERE at >= '2024-03-31' AND at < '2024-04-01'"
   saved: missing_index
@@ -150,6 +154,7 @@
     ANALYZE accounts;
   query: SELECT * FROM accounts WHERE id = 4242.0
   cause: index_defeated
+  fix: []
   table: accounts
   says: WHERE id = 4242
   planned: index_defeated
@@ -185,6 +190,9 @@
     ANALYZE mails;
   query: SELECT * FROM mails WHERE address LIKE '%abcde%'
   cause: index_defeated
+  fix:
+    - "CREATE EXTENSION IF NOT EXISTS pg_trgm"
+    - "CREATE INDEX CONCURRENTLY ON public.mails USING gin (address gin_trgm_ops)"
   table: mails
   says: with no fixed start
   saved: null
@@ -197,6 +205,7 @@
     ANALYZE people, invited;
   query: SELECT p.* FROM invited i JOIN people p ON lower(p.mail) = i.mail
   cause: index_defeated
+  fix: ["CREATE INDEX CONCURRENTLY ON public.people (lower(mail))", "ANALYZE public.people"]
   table: people
   saved: missing_index
 
@@ -229,6 +238,7 @@
     ANALYZE devices, samples;
   query: SELECT (SELECT count(*) FROM samples WHERE device_id = d.id AND code = 5) FROM devices d
   cause: index_filter
+  fix: ["CREATE INDEX CONCURRENTLY ON public.samples (device_id, code)"]
   table: samples
 
 - id: never_analyzed
@@ -251,6 +261,7 @@
     WITH t AS MATERIALIZED (SELECT * FROM tasks WHERE state = 'retry' AND lane = 1)
     SELECT * FROM t WHERE NOT EXISTS (SELECT FROM t next WHERE next.id = t.id + 2)
   cause: stale_statistics
+  fix: ["ANALYZE public.tasks"]
   table: tasks
   saved: correlated_columns
 
@@ -264,6 +275,7 @@
     SELECT count(*) FROM hits a JOIN hits b USING (id)
     WHERE a.at > now() - interval '1 day' AND b.at > now() - interval '1 day'
   cause: stale_statistics
+  fix: ["ANALYZE public.hits"]
   table: hits
 
 - id: overestimate_passes_over_an_index
@@ -275,6 +287,7 @@
     CREATE INDEX ON mail (state);
   query: SELECT * FROM mail WHERE state = 'queued'
   cause: stale_statistics
+  fix: ["ANALYZE public.mail"]
   table: mail
   saved: missing_index
 
@@ -289,6 +302,9 @@
       SELECT id FROM "Cars" WHERE "Make" IN (7, 8) AND model IN ('m7', 'm8') AND year = 2001)
     SELECT count(*) FROM c a JOIN c b USING (id)
   cause: correlated_columns
+  fix:
+    - "CREATE STATISTICS IF NOT EXISTS public.stats_cars__make__model_year ON \"Make\", model, year FROM public.\"Cars\""
+    - "ANALYZE public.\"Cars\""
   table: Cars
 
 - id: window_sort_in_parallel_workers
@@ -300,6 +316,7 @@
     SET max_parallel_workers_per_gather = 2;
   query: SELECT rank() OVER (PARTITION BY desk ORDER BY price) FROM trades
   cause: sort_spill
+  fix: ["SET work_mem = '8MB'"]
   table: trades
 
 - id: many_groups
@@ -309,6 +326,7 @@
     SET work_mem = '128kB'; SET enable_sort = off;
   query: SELECT visitor, sum(ms), count(*) FROM clicks GROUP BY visitor
   cause: hash_spill
+  fix: ["SET work_mem = '4MB'"]
   table: clicks
 
 - id: anti_join_in_batches
@@ -319,6 +337,7 @@
     SET work_mem = '64kB';
   query: SELECT count(*) FROM sent s WHERE NOT EXISTS (SELECT FROM acked a WHERE a.id = s.id)
   cause: hash_spill
+  fix: ["SET work_mem = '4MB'"]
   table: acked
 
 - id: two_bitmaps_lose_their_rows
@@ -330,6 +349,7 @@
     SET work_mem = '64kB'; SET enable_seqscan = off;
   query: SELECT count(*) FROM views WHERE a = 3 OR b = 4
   cause: lossy_bitmap
+  fix: ["SET work_mem = '4MB'"]
   table: views
 
 - id: index_only_lookups_in_a_loop
@@ -343,6 +363,7 @@
     SET random_page_cost = 0.1;
   query: SELECT count(*) FROM posts p JOIN likes l ON l.post_id = p.id WHERE p.id % 200 <> 1 AND l.post_id >= 0
   cause: heap_fetches
+  fix: ["VACUUM public.likes"]
   table: likes
 
 - id: join_on_a_range
@@ -352,6 +373,7 @@
     ANALYZE blocks, addresses;
   query: SELECT * FROM addresses LEFT JOIN blocks ON ip BETWEEN low AND high
   cause: nested_loop_blowup
+  fix: []
   table: null
   says: has no equality
 
@@ -362,6 +384,7 @@
     ANALYZE l, r;
   query: SELECT * FROM l JOIN r USING (id) WHERE l.id * 0 = 0 AND l.id - l.id = 0 AND r.id * 0 = 0 AND r.id - r.id = 0
   cause: nested_loop_blowup
+  fix: []
   table: null
   says: The planner expected 1 row from step 1 and got 600.
 
@@ -371,6 +394,7 @@
     ANALYZE entries;
   query: SELECT id, (SELECT sum(amount) FROM entries e WHERE e.id <= t.id) FROM entries t
   cause: repeated_subplan
+  fix: []
   table: entries
   says: ran a subquery 600 times, going through 360,000 rows
 
@@ -382,6 +406,7 @@
     SET work_mem = '64kB';
   query: DELETE FROM files WHERE id NOT IN (SELECT file_id FROM links)
   cause: not_in_subquery
+  fix: ["SET work_mem = '4MB'"]
   table: links
   says: allows nulls
 
@@ -392,6 +417,7 @@
     ANALYZE items, shops;
   query: SELECT i.* FROM items i JOIN shops s ON s.id = shop_id ORDER BY price OFFSET 25000 FETCH FIRST 25 ROWS ONLY
   cause: large_offset
+  fix: []
   table: items
   says: threw away 25,000 rows to return 25.
   planned: large_offset
@@ -416,6 +442,7 @@
     SET max_parallel_workers_per_gather = 2;
   query: SELECT * FROM news JOIN kinds k ON k.id = kind_id ORDER BY at DESC LIMIT 10
   cause: sort_for_limit
+  fix: ["CREATE INDEX CONCURRENTLY ON public.news (at)"]
   table: news
   planned: sort_for_limit
 
@@ -446,6 +473,7 @@
     SET max_parallel_workers_per_gather = 2;
   query: SELECT count(*) FROM bills WHERE extract(year FROM day) = 2024
   cause: no_partition_pruning
+  fix: []
   table: bills
   says: WHERE day >= '2024-01-01' AND day < '2025-01-01'
   planned: no_partition_pruning
@@ -460,6 +488,7 @@
     ANALYZE stock;
   query: UPDATE stock SET n = 0 WHERE lower(region) = 'eu' AND n % 1000 = 0
   cause: no_partition_pruning
+  fix: []
   table: stock
   planned: no_partition_pruning
   saved: null
@@ -474,6 +503,7 @@
     ANALYZE users;
   query: SELECT * FROM users WHERE id BETWEEN 7 AND 8
   cause: no_partition_pruning
+  fix: []
   table: users
   saved: missing_index
 
@@ -485,6 +515,7 @@
     ANALYZE a, b, c;
   query: SELECT DISTINCT a.id FROM a, b, c WHERE a.b_id = b.id AND c.id > 0
   cause: cross_join
+  fix: []
   table: null
   planned: cross_join
 
@@ -511,6 +542,7 @@
     CREATE TRIGGER dawdle BEFORE UPDATE ON notes FOR EACH ROW EXECUTE FUNCTION dawdle();
   query: UPDATE notes SET id = id + 1
   cause: slow_trigger
+  fix: []
   table: notes
   timed: true
 
@@ -524,6 +556,7 @@
     SET jit = on; SET jit_above_cost = 0; SET jit_optimize_above_cost = 0;
   query: SELECT k, sum(v * v) FROM wide WHERE v % 3 = 0 GROUP BY k
   cause: jit_overhead
+  fix: ["SET jit = off"]
   table: null
   timed: true
 
@@ -547,6 +580,7 @@
     ANALYZE counters, wanted;
   query: SELECT sum(n) FROM counters JOIN wanted USING (id)
   cause: table_bloat
+  fix: ["VACUUM (FULL, ANALYZE) public.counters"]
   table: counters
   saved: null
 
@@ -554,6 +588,7 @@
   setup: CREATE TABLE ticks AS SELECT g AS at FROM generate_series(1, 110000) g; ANALYZE ticks
   query: SELECT min(at), max(at) FROM ticks
   cause: missing_index
+  fix: ["CREATE INDEX CONCURRENTLY ON public.ticks (at)"]
   table: ticks
   saved: null
 
@@ -566,6 +601,7 @@
     INSERT INTO rows SELECT 9, g % 1000 FROM generate_series(1, 20000) g;
   query: SELECT * FROM rows WHERE batch = 9 AND sku = 5
   cause: stale_statistics
+  fix: ["ANALYZE public.rows"]
   table: rows
   saved: index_filter
 
@@ -579,6 +615,7 @@
     SET work_mem = '64kB';
   query: SELECT * FROM seats WHERE (hall, n) NOT IN (SELECT hall, n FROM sold)
   cause: not_in_subquery
+  fix: []
   table: sold
   says: The columns are NOT NULL
 
@@ -593,6 +630,7 @@
     ANALYZE parcels;
   query: SELECT * FROM parcels WHERE code = 77
   cause: no_partition_pruning
+  fix: []
   table: parcels
   saved: null
 
@@ -608,6 +646,7 @@
     ANALYZE runs, laps;
   query: DELETE FROM runs WHERE id > 150
   cause: slow_trigger
+  fix: ["CREATE INDEX CONCURRENTLY ON public.laps (run_id)"]
   table: laps
   says: was checked 50 times
   planned: slow_trigger
@@ -619,6 +658,9 @@
     ANALYZE phones;
   query: SELECT * FROM phones WHERE j < home AND (home = 99 OR mobile = 99)
   cause: missing_index
+  fix:
+    - "CREATE INDEX CONCURRENTLY ON public.phones (home)"
+    - "CREATE INDEX CONCURRENTLY ON public.phones (mobile)"
   table: phones
   says: No index on phones starts with home or mobile.
   saved: null
@@ -672,6 +714,9 @@
   query: |-
     SELECT * FROM tokens WHERE body ~ 'abc1[0-9]'
   cause: missing_index
+  fix:
+    - "CREATE EXTENSION IF NOT EXISTS pg_trgm"
+    - "CREATE INDEX CONCURRENTLY ON public.tokens USING gin (body gin_trgm_ops)"
   table: tokens
   says: trigram
   saved: null
@@ -709,6 +754,7 @@
   query: |-
     SELECT * FROM posts WHERE 77 = ANY (tags)
   cause: index_defeated
+  fix: []
   table: posts
   says: "WHERE tags @> ARRAY[77]::bigint[]"
   saved: null
@@ -722,6 +768,7 @@
   query: |-
     SELECT * FROM seats WHERE id IS NOT DISTINCT FROM 77
   cause: index_defeated
+  fix: []
   table: seats
   says: "WHERE id = 77"
   saved: null
@@ -735,6 +782,7 @@
   query: |-
     SELECT * FROM seats WHERE id = 5 OR id IN (SELECT generate_series(7, 9))
   cause: index_defeated
+  fix: []
   table: seats
   says: "an OR with a subquery"
   saved: null
@@ -748,6 +796,7 @@
   query: |-
     SELECT * FROM seats WHERE current_setting('app.id', true) = 'all' OR id = 5
   cause: index_defeated
+  fix: []
   table: seats
   says: "tests no column"
   saved: null
@@ -775,6 +824,7 @@
   query: |-
     SELECT * FROM logins WHERE at::date = current_date - 1
   cause: index_defeated
+  fix: []
   table: logins
   says: "WHERE at >= CURRENT_DATE - 1 AND at < CURRENT_DATE - 1 + 1"
   saved: missing_index
@@ -812,6 +862,7 @@
   query: |-
     SELECT count(DISTINCT visitor) FROM hits
   cause: sort_spill
+  fix: ["SET work_mem = '8MB'"]
   table: hits
   saved: any
 
@@ -825,6 +876,7 @@
     SELECT g, total FROM generate_series(1, 90) g,
       LATERAL (SELECT sum(amount) AS total FROM sales WHERE shop = g % 10) s
   cause: repeated_subplan
+  fix: []
   table: sales
   saved: null
 
@@ -839,6 +891,7 @@
   query: |-
     SELECT * FROM calls WHERE NOT EXISTS (SELECT FROM lines WHERE caller = home OR caller = mobile)
   cause: nested_loop_blowup
+  fix: []
   table: null
   says: "one NOT EXISTS for each side"
 
@@ -853,6 +906,7 @@
   query: |-
     SELECT * FROM calls LEFT JOIN lines ON caller = home OR caller = mobile
   cause: nested_loop_blowup
+  fix: []
   table: null
   says: "rows with no match are still kept once"
 
@@ -867,6 +921,7 @@
   query: |-
     SELECT * FROM calls JOIN lines ON caller IS NOT DISTINCT FROM home
   cause: nested_loop_blowup
+  fix: []
   table: null
   says: "cannot use IS NOT DISTINCT FROM"
 
@@ -895,6 +950,7 @@
   query: |-
     SELECT answer()
   cause: slow_planning
+  fix: []
   table: null
   timed: true
 
@@ -924,5 +980,6 @@
   query: |-
     SELECT * FROM calls JOIN lines ON caller = ANY (ARRAY[home, mobile])
   cause: nested_loop_blowup
+  fix: []
   table: null
   says: "With an OR"

@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from lantern import pipeline, readers, saved, statement
-from lantern.catalog.remote import RemoteCatalog
+from lantern import pipeline, readers, saved
+from lantern.database import connection
+from lantern.database.client import Client
+from lantern.database.statements import explain_in
 from lantern.report import Options
 
 
@@ -26,12 +28,10 @@ def findings(session, case):
 
 
 def without_extension(session, case):
-    with statement.rolled_back(session.connection) as cursor:
-        text = statement.explain_in(cursor, f"VERBOSE, {analyze(case)}", case["query"])
-    catalog = RemoteCatalog(session.connection, pytest.fail)
-    (plan,) = readers.read(text)
-    catalog.name_parents(plan)
-    return pipeline.narrate(plan, Options(), catalog=catalog).findings
+    with connection.rolled_back(session.connection) as cursor:
+        text = explain_in(cursor, f"VERBOSE, {analyze(case)}", case["query"])
+    client = Client(session.connection, pytest.fail)
+    return pipeline.narrate(readers.read(text)[0], Options(), database=client).findings
 
 
 def pasted(session, case):
@@ -50,8 +50,9 @@ def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
     first, *_ = findings(session, case)
     assert first["Code"] == case["cause"]
     assert case["table"] is None or first["Relation"] == f"public.{case['table']}"
-    assert first["Fix"] == case.get("fix", first["Fix"])
-    assert case.get("says", "") in first["Text"]
+    assert first["Fix"] == case["fix"]
+    if "says" in case:
+        assert case["says"] in first["Text"]
     if named := re.findall(r"[Ss]tep (\d+)", first["Text"]):
         assert first["Step"] == int(named[0])
 

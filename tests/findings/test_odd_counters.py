@@ -3,8 +3,10 @@
 import json
 import random
 
+import pytest
+
 from lantern import pipeline, readers
-from lantern.catalog.remote import RemoteCatalog
+from lantern.database.client import Client
 from lantern.render import text
 from lantern.report import Options
 
@@ -44,7 +46,7 @@ def scramble(node, rng, analyzed):
 def test_scrambled_counters(session):
     session.execute(SETUP)
     rng, codes = random.Random(4), set()
-    catalog = RemoteCatalog(session.connection, warn=lambda error: codes.add(str(error)))
+    client = Client(session.connection, pytest.fail)
     for query in QUERIES * 6:
         for switch in SWITCHES:
             session.execute(f"SET enable_{switch} = {rng.random() < 0.6}")
@@ -53,8 +55,7 @@ def test_scrambled_counters(session):
             scramble(explained["Plan"], rng, analyzed)
             (plan,) = readers.read(json.dumps([explained]))
             options = Options(timing=rng.random() < 0.7, costs=rng.random() < 0.7)
-            report = pipeline.narrate(plan, options, catalog=rng.choice((catalog, None)))
+            report = pipeline.narrate(plan, options, database=rng.choice((client, None)))
             assert text.lines(report, 100)
             codes.update(finding.code for finding in report.findings)
-    assert not catalog.failed
     assert len(codes) >= 10

@@ -125,9 +125,9 @@ def test_time_that_the_rows_do_not_account_for_is_not_called_fine(session):
 
 def test_waiting_for_the_disk_on_a_real_server(session, monkeypatch):
     """A large CREATE TABLE AS leaves little in the cache. Any wait is made to count."""
-    monkeypatch.setattr("lantern.findings.overheads._SLOW_DISK", 0.001)
-    monkeypatch.setattr("lantern.findings.overheads._DISK_SHARE", 0)
-    monkeypatch.setattr("lantern.findings.stakes.WORTH_TELLING", 0)
+    monkeypatch.setattr("lantern.advice.checks.overheads._SLOW_DISK", 0.001)
+    monkeypatch.setattr("lantern.advice.checks.overheads._DISK_SHARE", 0)
+    monkeypatch.setattr("lantern.advice.context.LEAST_SHARE", 0)
     session.execute("""
         CREATE TABLE t WITH (fillfactor = 10) AS
           SELECT repeat('x', 900) FROM generate_series(1, 3000);

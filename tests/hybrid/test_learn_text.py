@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from lantern.models.bundle import Bundle
-from lantern.models.text.extractor import Extractor
+from lantern.extras.bundle import Bundle
+from lantern.extras.hybrid.extractor import Extractor
 from lantern_training.fitting import Schedule, prepare
 from lantern_training.text.curriculum import Roles, Task, read_examples, read_pairs
 from lantern_training.text.examples import conventions

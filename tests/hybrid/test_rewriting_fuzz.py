@@ -4,10 +4,10 @@ import random
 from contextlib import suppress
 
 from lantern.errors import LanternError
-from lantern.hybrid.binding import Scope
-from lantern.hybrid.rewriting import is_hybrid, rewrite
-from lantern.hybrid.tokens import read, spell
-from lantern.models.shelf import Stored
+from lantern.extras.hybrid.binding import Scope
+from lantern.extras.hybrid.rewriting import is_hybrid, rewrite
+from lantern.extras.hybrid.tokens import read, spell
+from lantern.extras.store import Stored
 
 MODELS = [Stored("r", "", 0, {"text": "body", "attributes": ["cause"], "context": ["id"]})]
 SEEDS = [

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from lantern.models.text.pairing import windows
-from lantern.models.text.spans import best_spans
+from lantern.extras.hybrid.extractor import best_spans
+from lantern.extras.hybrid.pairing import windows
 from lantern_training.text.examples import endings, example
 
 

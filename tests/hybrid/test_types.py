@@ -9,7 +9,7 @@ from decimal import Decimal
 import psycopg2
 import pytest
 
-from lantern.models.text.values import read
+from lantern.extras.hybrid.values import read
 from support.texts import ANSWER, DOCUMENT, install, word_list_model
 
 BILLS = """

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from lantern.models import runtime
-from lantern.models.bundle import Bundle, ModelError
-from lantern.models.times.text_model import TextModel
+from lantern.extras import onnx as runtime
+from lantern.extras.bundle import Bundle, ModelError
+from lantern.extras.runtime.text_model import TextModel
 from support.workers import eventually
 
 MODEL = Path(__file__).parents[1] / "times/format-1.runtime_text.model"

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 import pytest
 from onnx import TensorProto, helper
 
-from lantern.models import runtime
-from lantern.models.bundle import ModelError
-from lantern.models.runtime import Graph
+from lantern.extras import onnx as runtime
+from lantern.extras.bundle import ModelError
+from lantern.extras.onnx import Graph
 
 IN_FILE = TensorProto(name="w", data_type=TensorProto.UINT8, dims=[6], data_location="EXTERNAL")
 IN_FILE.external_data.add(key="location", value="data")

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 import torch
 
-from lantern.models import bundle
-from lantern.models.bundle import Bundle, ModelError, pack
-from lantern.models.runtime import Graph
+from lantern.extras import bundle
+from lantern.extras.bundle import Bundle, ModelError, pack
+from lantern.extras.onnx import Graph
 from lantern_training.export import to_onnx
 from lantern_training.fitting import Schedule, fit, prepare
 from lantern_training.plot import plot_losses

@@ -5,10 +5,10 @@ import subprocess
 import psycopg2
 import pytest
 
+from lantern.database.client import Client
 from lantern.errors import LanternError
-from lantern.models import database
-from lantern.models.bundle import pack
-from lantern.models.database import DatabaseShelf
+from lantern.extras import Extras, installing
+from lantern.extras.bundle import pack
 from support.command import lantern
 
 OPEN, SECRET = pack("runtime", "open", {}), pack("rows", "secret", {})
@@ -19,8 +19,8 @@ LISTING = "SELECT kind, relation::text, columns FROM lantern.models ORDER BY 1"
 def stocked(db):
     db.execute("CREATE TABLE pay (gone int, who text, amount int, note text)")
     db.execute("ALTER TABLE pay DROP gone")
-    database.install(db.connection, OPEN)
-    database.install(db.connection, SECRET, relation="pay", columns=["who", "amount"])
+    installing.install(db.connection, OPEN)
+    installing.install(db.connection, SECRET, relation="pay", columns=["who", "amount"])
     return db
 
 
@@ -33,24 +33,24 @@ def record_of(bundle):
 
 
 def test_installing_replaces(stocked):
-    database.install(stocked.connection, pack("runtime", "newer", {}))
-    assert DatabaseShelf(stocked.connection, print).default("runtime", record_of) == "newer"
+    installing.install(stocked.connection, pack("runtime", "newer", {}))
+    assert Extras(Client(stocked.connection, print)).models.default("runtime", record_of) == "newer"
     assert kinds(stocked) == ["rows", "runtime"]
 
 
 def test_a_failed_install_keeps_the_old_model(stocked):
     with pytest.raises(psycopg2.errors.UndefinedColumn):
-        database.install(stocked.connection, pack("rows", "", {}), relation="pay", columns=["x"])
-    shelf = DatabaseShelf(stocked.connection, print)
-    (stored,) = shelf.listing("rows")
+        installing.install(stocked.connection, pack("rows", "", {}), relation="pay", columns=["x"])
+    models = Extras(Client(stocked.connection, print)).models
+    (stored,) = models.listing("rows")
     assert (stored.schema, stored.table) == ("public", "pay")
-    assert shelf.load(stored.hash, record_of) == "secret"
+    assert models.load(stored.hash, record_of) == "secret"
 
 
 def test_only_the_owner_installs_and_drops(stocked):
     user = stocked.connect(user=stocked.create_role())
     with pytest.raises(LanternError, match="permission denied"):
-        database.require_installer(user.connection)
+        installing.require_installer(user.connection)
     for statement in (
         "SELECT lantern.install_model('runtime', 'default', '')",
         "SELECT lantern.drop_model('runtime')",
@@ -106,7 +106,7 @@ def test_a_model_goes_when_its_table_is_changed_through_another_or_by_its_owner(
         CREATE DOMAIN wage AS int; CREATE TABLE staff (id int PRIMARY KEY);
         CREATE TABLE paid (id int REFERENCES staff, amount wage) PARTITION BY LIST (id);
         CREATE TABLE rest PARTITION OF paid DEFAULT""")
-    database.install(db.connection, SECRET, relation="paid", columns=["amount"])
+    installing.install(db.connection, SECRET, relation="paid", columns=["amount"])
     user.execute(change)
     db.execute(f"REVOKE ALL ON PARAMETER session_replication_role FROM {owner}")
     assert db.rows("TABLE lantern.model_store") == []
@@ -120,7 +120,7 @@ def test_truncating_a_table_that_never_had_rows_keeps_its_model(stocked):
 
 def test_a_materialized_views_model_goes_only_when_it_is_emptied(db):
     db.execute("CREATE MATERIALIZED VIEW pay AS SELECT 1 AS amount")
-    database.install(db.connection, SECRET, relation="pay", columns=["amount"])
+    installing.install(db.connection, SECRET, relation="pay", columns=["amount"])
     db.execute("REFRESH MATERIALIZED VIEW pay")
     assert kinds(db) == ["rows"]
     db.execute("REFRESH MATERIALIZED VIEW pay WITH NO DATA")
@@ -142,7 +142,7 @@ def test_a_dump_has_the_models_that_are_tied_to_no_table(server, stocked, option
     stocked.execute("DROP TABLE pay; DROP EXTENSION lantern; DROP SCHEMA lantern")
     restore(server, stocked, dump)
     assert stocked.rows(LISTING) == [("runtime", None, [])]
-    assert DatabaseShelf(stocked.connection, print).default("runtime", record_of) == "open"
+    assert Extras(Client(stocked.connection, print)).models.default("runtime", record_of) == "open"
 
 
 def test_an_export_has_them_all(server, stocked):
@@ -159,9 +159,9 @@ def test_an_export_has_them_all(server, stocked):
 
 def test_a_large_model_is_read_in_slices(db):
     weights = bytes(range(256)) * 40_000
-    database.install(db.connection, pack("text", "", {"weights": weights}))
-    shelf = DatabaseShelf(db.connection, print)
-    assert shelf.default("text", lambda bundle: bundle.part("weights")) == weights
+    installing.install(db.connection, pack("text", "", {"weights": weights}))
+    models = Extras(Client(db.connection, print)).models
+    assert models.default("text", lambda bundle: bundle.part("weights")) == weights
 
 
 def test_the_command_lists_installs_and_drops(stocked, tmp_path):

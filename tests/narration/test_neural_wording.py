@@ -5,10 +5,10 @@ import re
 import pytest
 from test_golden import CASES
 
-from lantern.models import database
-from lantern.models.bundle import Bundle, pack
-from lantern.narration.neural.lexicon import DECODER, ENCODER, KIND
-from lantern.narration.neural.model import SHIPPED, shipped
+from lantern.extras import installing
+from lantern.extras.bundle import Bundle, pack
+from lantern.extras.neural.lexicon import DECODER, ENCODER, KIND
+from lantern.extras.neural.model import SHIPPED, shipped
 from support.command import lantern
 from support.workers import eventually
 
@@ -106,7 +106,7 @@ def test_an_installed_model_serves_other_sessions_and_roles_at_once(db):
     # Its verifier knows one wording of each phrase, and the weights were taught other tokens.
     narrow = type(record)({it: [it] for it in record.wordings}, [], 12, record.most_phrases)
     graphs = {name: Bundle(SHIPPED.read_bytes()).part(name) for name in (ENCODER, DECODER)}
-    database.install(db.connection, pack(KIND, narrow, graphs))
+    installing.install(db.connection, pack(KIND, narrow, graphs))
     assert steps(user) == steps(user, wording="rule")
     assert user.notices == []
 
@@ -142,7 +142,7 @@ def test_the_command_varies_its_wording(narrate):
 
 
 def test_a_missing_model_gives_rule_wording_and_one_warning(narrate, monkeypatch, tmp_path):
-    monkeypatch.setattr("lantern.narration.neural.model.SHIPPED", tmp_path / "gone")
+    monkeypatch.setattr("lantern.extras.neural.model.SHIPPED", tmp_path / "gone")
     shipped.cache_clear()
     result = narrate("neural")
     assert result.stdout == narrate("rule").stdout

@@ -20,7 +20,7 @@ def left_join():
 
 
 def steps(root, store=BUILTIN):
-    return [step.text for step in narrate(Plan(root), Options(), store).steps]
+    return [step.text for step in narrate(Plan(root), Options(), store=store).steps]
 
 
 def edited(name, **changes):

@@ -5,8 +5,8 @@ from unittest.mock import MagicMock
 
 import pytest
 
+from lantern.english.catalogue import compile_template
 from lantern.errors import LanternError
-from lantern.phrasebook import compile_template
 from lantern_training.wording import paraphraser
 from lantern_training.wording.acts import builtin_phrases
 from lantern_training.wording.claims import objection, shown

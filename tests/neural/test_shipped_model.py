@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from lantern.models import database, runtime
-from lantern.models.bundle import Bundle
-from lantern.narration.neural.lexicon import BREAK, words
-from lantern.narration.neural.model import SHIPPED, Model, shipped
-from lantern.narration.neural.verifier import verified
-from lantern.phrasebook import compile_template
+from lantern import saved
+from lantern.english.catalogue import PHRASES, compile_template, phrasebook_for
+from lantern.extras import installing, onnx
+from lantern.extras.bundle import Bundle
+from lantern.extras.neural.lexicon import BREAK, verified, words
+from lantern.extras.neural.model import SHIPPED, Model, shipped
+from lantern.narration.wording import wording_of
+from lantern.report import Options
 from lantern_training.wording.acts import builtin_phrases
 from lantern_training.wording.claims import shown
 from lantern_training.wording.grammar import BUILTIN_GRAMMAR, read_grammar
@@ -73,12 +75,12 @@ def test_a_sentence_does_not_depend_on_its_batch(acts):
 def test_the_gpu_agrees_with_the_cpu(acts, monkeypatch):
     outputs = {}
     for device in ("cpu", "auto"):
-        monkeypatch.setattr(runtime.DEVICE, "wanted", device)
+        monkeypatch.setattr(onnx.DEVICE, "wanted", device)
         model = Model(Bundle(SHIPPED.read_bytes()))
         model.try_out()  # A graph moves to the GPU after its first run.
         outputs[device] = model.outputs(acts[:100])
-    if runtime.DEVICE.provider != runtime.CUDA:
-        pytest.skip(runtime.DEVICE.fallback_reason)
+    if onnx.DEVICE.provider != onnx.CUDA:
+        pytest.skip(onnx.DEVICE.fallback_reason)
     assert outputs["auto"] == outputs["cpu"]
 
 
@@ -118,6 +120,24 @@ def test_the_verifier_refuses(phrases, said):
 def test_a_model_from_the_first_release_still_works(db):
     """The file is a tiny model of two phrases. Never remake it."""
     db.execute("SELECT lantern.pool($$UPDATE pg SET desc = 'skim $R1$' WHERE name = 'seqscan'$$)")
-    database.install(db.connection, Path(__file__).with_name("format-1.model").read_bytes())
+    installing.install(db.connection, Path(__file__).with_name("format-1.model").read_bytes())
     told = {db.explain("NARRATE neural, COSTS off", "TABLE pg_am")[2] for _ in range(2)}
     assert told == {"1. Leaf through pg_am.", "1. Skim pg_am."}
+
+
+def test_a_mended_phrase_keeps_its_wordings(monkeypatch):
+    def wordings():
+        shipped.cache_clear()
+        wording_of.cache_clear()
+        phrasebook_for.cache_clear()
+        plan = "Seq Scan on t  (cost=0.00..1.00 rows=5 width=4)\n  Filter: (a = 1)\n"
+        return [it.steps[0] for it in saved.narrate(plan * 12, Options("neural"))]
+
+    before = wordings()
+    with monkeypatch.context() as patched:
+        patched.setitem(PHRASES, "scan.filter", ", keeping just rows where %(cond)s")
+        after = wordings()
+    wordings()
+    assert {it.wording for it in after} == {"neural"}
+    assert [it.text.replace("just rows", "rows") for it in after] == [it.text for it in before]
+    assert any("keeping just rows" in it.text for it in after)

@@ -11,9 +11,9 @@ import transformers
 from msgspec.structs import replace
 
 from lantern.errors import LanternError
-from lantern.models.runtime import Graph
-from lantern.narration.neural.lexicon import BREAK, DECODER, ENCODER, PAD, START, Lexicon, Record
-from lantern.narration.neural.search import search
+from lantern.extras.neural.lexicon import BREAK, DECODER, ENCODER, PAD, START, Lexicon, Record
+from lantern.extras.neural.search import search
+from lantern.extras.onnx import Graph
 from lantern_training.wording import trainer
 from lantern_training.wording.config import Embedding, read_config
 from lantern_training.wording.embeddings import word_vectors

@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from lantern import pipeline, readers
-from lantern.render.page import labels
-from lantern.report import Finding, Options
+from lantern.engines.postgres import ENGINE
+from lantern.report import Options, ReportedFinding
 from support.command import PROGRAM
 from support.saved import JOIN, QUERIES, explain
 
@@ -40,7 +40,7 @@ def test_nodes_have_the_names_that_explain_prints(report_of, module_db):
     for query in QUERIES:
         printed = explain(module_db, "COSTS off", query)
         for node in report_of(query, "FORMAT JSON").plan.nodes:
-            line = rf"^( *->  )?{re.escape(labels.operator(node))}( on | using |$)"
+            line = rf"^( *->  )?{re.escape(ENGINE.label(node))}( on | using |$)"
             assert re.search(line, printed, re.MULTILINE), query
 
 
@@ -49,7 +49,7 @@ def test_every_step_and_node_is_shown_in_order(show, report_of):
     tab = show(*reports)
     steps = [step for report in reports for step in report.steps]
     assert tab.locator(".step .told p").all_text_contents() == [step.text for step in steps]
-    assert cells(tab, "b") == [labels.operator(n) for it in reports for n in it.plan.nodes]
+    assert cells(tab, "b") == [ENGINE.label(n) for it in reports for n in it.plan.nodes]
 
 
 @pytest.mark.parametrize(("average", "shown"), [(3, "≈ 21,966"), (0, "<1 a run")])
@@ -121,7 +121,7 @@ def test_text_from_a_plan_stays_text(show, report_of, module_db, text):
     query = f"WITH {name} AS MATERIALIZED (SELECT FROM {name} WHERE {name} = '{text}') TABLE {name}"
     report = report_of(query, "ANALYZE, VERBOSE, FORMAT JSON")
     report.summary = text
-    report.findings = (Finding("code", text, text, (text,)),)
+    report.findings = (ReportedFinding("code", text, text, (text,)),)
     tab = show(report, report)
     tab.locator(".node:visible .label").last.click()
     assert tab.locator("#p1 .step .told p").all_text_contents() == [it.text for it in report.steps]

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from lantern.report import Finding
+from lantern.report import ReportedFinding
 from support.saved import JOIN
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -23,7 +23,9 @@ LOCAL_VOICE = VOICES % '[{name: "local", lang: "en-GB", localService: true}]'
 @pytest.fixture(scope="module")
 def report(report_of):
     told = report_of(JOIN)
-    told.findings = (Finding("missing_index", "Step 1 is slow.", "Add an index.", (FIX,), step=1),)
+    told.findings = (
+        ReportedFinding("missing_index", "Step 1 is slow.", "Add an index.", (FIX,), step=1),
+    )
     return told
 
 

@@ -118,7 +118,7 @@ def test_plain_sql_changes_the_narration_on_commit(pool):
 def test_a_custom_scan_takes_its_providers_wording(pool):
     pool("CREATE CUSTOM POPERATOR Citus Adaptive FOR pg (TYPE = 'unary', DESC = 'ask the shards')")
     plan = "Custom Scan (Citus Adaptive)  (cost=0.00..0.00 rows=100 width=4)"
-    report = narrate(read(plan)[0], Options(), pool.store())
+    report = narrate(read(plan)[0], Options(), store=pool.store())
     assert report.steps[0].text.startswith("Ask the shards")
 
 

@@ -10,8 +10,7 @@ from lantern.errors import LanternError
 from lantern.poem import wording_file
 from lantern.poem.pool.compiler import compile_pool
 from lantern.poem.pool.script import split
-from lantern.poem.store import BUILTIN
-from lantern.poem.template import PLACEHOLDER
+from lantern.poem.store import BUILTIN, PLACEHOLDER
 from lantern.poem.wording_file import Edit
 from support.pool import quoted
 

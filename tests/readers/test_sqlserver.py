@@ -5,12 +5,13 @@ import pytest
 from lantern import saved
 from lantern.poem.store import Operator, Store, builtin_operators
 from lantern.readers import read
-from lantern.readers.sqlserver.expressions import readable
+from lantern.readers.showplan.expressions import readable
 from lantern.render.intro import about
 from lantern.report import Options
 from support.showplan import (
     EVERYTHING,
     batch,
+    column,
     hash_join,
     operator,
     ran,
@@ -169,3 +170,24 @@ def test_a_batch_without_plans():
 def test_a_cut_off_document():
     (report,) = saved.narrate(EVERYTHING[: EVERYTHING.index("pk_c")])
     assert "cut off" in report.summary
+
+
+def test_an_offset():
+    counts = scalar("OffsetExpression", "(20)"), scalar("TopExpression", "(10)")
+    told = steps(operator("Top", tag("Top", *counts, scan("a"))), Options(costs=False))
+    assert told[-1] == "Of them, skip the first 20 and keep the next 10 (top)."
+
+
+def test_a_remote_query():
+    own = tag("RemoteQuery", RemoteSource="srv", RemoteQuery="SELECT 1")
+    assert steps(operator("Remote Query", own), Options(costs=False)) == [
+        "Have srv run a query (remote query). The source is sent this query: SELECT 1"
+    ]
+
+
+def test_a_sort_by_keys_in_both_directions():
+    keys = [tag("OrderByColumn", column("a", it), Ascending=int(it == "x")) for it in "xy"]
+    told = steps(
+        operator("Sort", tag("Sort", tag("OrderBy", *keys), scan("a"))), Options(costs=False)
+    )
+    assert told[-1] == "Sort them by x, then y (highest first)."

@@ -1,10 +1,12 @@
 """EXPLAIN (NARRATE, ALTERNATIVES)."""
 
+import json
 import re
 from threading import Timer
 
 import pytest
 
+from support.command import lantern
 from support.workers import error_of
 
 WIDE_RANGE = "SELECT * FROM orders WHERE id > 10"
@@ -136,3 +138,11 @@ def test_a_cancel_restores_the_settings(db, troubled):
     query = troubled("PERFORM pg_sleep(30)")
     Timer(0.3, db.connection.cancel).start()
     assert error_of(db, f"EXPLAIN (NARRATE, ALTERNATIVES) {query}").sqlstate == "57014"
+
+
+@pytest.mark.parametrize(
+    "query", [WIDE_RANGE, JOIN, "SELECT shop FROM orders GROUP BY 1 ORDER BY 1"]
+)
+def test_the_command_tells_the_same(db, query):
+    told = lantern("explain", "-d", db.dsn, "--alternatives", "-f", "json", query)
+    assert json.loads(told.stdout)["Alternatives"] == alternatives(db, query)

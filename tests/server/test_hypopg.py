@@ -37,7 +37,7 @@ def test_it_is_narrated(start):
 
 
 def test_after_a_failure_the_plain_plan_is_given(start, python, open_folder):
-    db = start({"lantern.python": changed_worker(open_folder, python, "connection.explain = None")})
+    db = start({"lantern.python": changed_worker(open_folder, python, "services.explain = None")})
     for options in ("NARRATE", "NARRATE, ALTERNATIVES"):
         rows = db.explain(options, QUERY)
         assert not is_narration(rows)

@@ -110,8 +110,8 @@ def test_the_command_refuses_more_within_a_cap(start, piece):
 def test_work_stops_once_its_backend_has_given_up(own, run_worker):
     run_worker("""
         from lantern.narration import steps
-        check = steps.stop_if_abandoned
-        steps.stop_if_abandoned = lambda: time.sleep(0.1) or check()""")
+        check = steps.stop_if_cancelled
+        steps.stop_if_cancelled = lambda: time.sleep(0.1) or check()""")
     try:
         worker = worker_pid(own)
         impatient = own.connect()

@@ -8,14 +8,14 @@ ECHO = """
 import msgspec
 from lantern.server.explain import decode_request
 
-def echo(backend, request, explained):
+def echo(backend, extras, request, explained):
     (printed,) = decode_request(request).plans
     return msgspec.json.encode([
         {"type": node.node_type, "table": node.relation_name, **msgspec.to_builtins(node.facts)}
         for node in printed.with_facts().root.walk()
     ])
 
-connection.explain = echo
+services.explain = echo
 """
 
 

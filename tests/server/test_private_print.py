@@ -39,7 +39,7 @@ def test_a_chain_of_computed_columns_costs_little_more_than_its_plan(db, link, o
 
 
 def test_the_command_does_not_ask_for_such_a_print(db):
-    told = lantern("explain", "-d", db.dsn, "--timeout", "2s", chain("windows", 16))
+    told = lantern("explain", "-d", db.dsn, "--timeout", "10s", chain("windows", 16))
     assert told.exit_code == 0 and "17. " in told.output
 
 

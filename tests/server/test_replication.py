@@ -2,8 +2,8 @@
 
 import pytest
 
-from lantern.models import database
-from lantern.models.bundle import pack
+from lantern.extras import installing
+from lantern.extras.bundle import pack
 from scripts.private import CREATE
 from support.release import CREATE_OLD, with_old_script
 from support.workers import eventually
@@ -48,7 +48,7 @@ def test_updating_it_there(sides):
     publisher, subscriber = sides
     publisher.execute(CREATE_OLD)
     publisher.execute(EDIT % "skim")
-    database.install(publisher.connection, pack("runtime", "", {}))
+    installing.install(publisher.connection, pack("runtime", "", {}))
     publisher.execute("CREATE PUBLICATION everything FOR TABLE orders")
     subscriber.execute(
         "CREATE SUBSCRIPTION everything CONNECTION %s PUBLICATION everything", publisher.dsn
@@ -65,17 +65,17 @@ def test_with_the_extension_on_both_sides(sides):
     for session, verb in zip(sides, ("skim", "browse"), strict=True):
         session.execute(CREATE)
         session.execute(EDIT % verb)
-        database.install(session.connection, pack("runtime", verb, {}))
-        database.install(session.connection, pack("rows", verb, {}), verb, relation="orders")
+        installing.install(session.connection, pack("runtime", verb, {}))
+        installing.install(session.connection, pack("rows", verb, {}), verb, relation="orders")
     subscribe(*sides)
     assert "Skim" in subscriber.narrate("TABLE orders")
 
     publisher.execute(EDIT % "peruse")
     publisher.execute("CREATE MATERIALIZED VIEW ours AS SELECT 1 AS id")
     for table in ("ours", "orders"):
-        database.install(publisher.connection, pack("rows", "", {}), relation=table)
-    database.install(publisher.connection, pack("runtime", "newer", {}))
-    database.install(publisher.connection, pack("runtime_text", "", {}))
+        installing.install(publisher.connection, pack("rows", "", {}), relation=table)
+    installing.install(publisher.connection, pack("runtime", "newer", {}))
+    installing.install(publisher.connection, pack("runtime_text", "", {}))
     publisher.execute("DROP MATERIALIZED VIEW ours; SELECT lantern.drop_model('runtime_text')")
     assert_replicates(*sides)
 

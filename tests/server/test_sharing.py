@@ -53,7 +53,7 @@ def test_a_newcomer_waits_its_turn_and_no_longer(own, run_worker):
             sum(range(50_000))
             return narrate(*request)
 
-        connection.explain = slowly""")
+        services.explain = slowly""")
     sessions = [own.connect(options="-c lantern.timeout=60s") for _ in range(60)]
     counts, done = [0] * len(sessions), Event()
 
@@ -77,12 +77,12 @@ def test_a_newcomer_waits_its_turn_and_no_longer(own, run_worker):
 
 def test_requests_that_hang_do_not_hold_up_the_others(own, run_worker):
     run_worker("""
-        def hang(backend, request, explained):
+        def hang(backend, extras, request, explained):
             while b"pg_proc" in request and not backend.channel.hung_up():
                 time.sleep(0.05)
-            return narrate(backend, request, explained)
+            return narrate(backend, extras, request, explained)
 
-        connection.explain = hang""")
+        services.explain = hang""")
     stuck = [own.connect(options="-c lantern.timeout=60s") for _ in range(10)]
     waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'Extension' AND query > ''"
     with ThreadPoolExecutor(len(stuck)) as pool:

@@ -74,7 +74,7 @@ def test_a_wrong_python(new_cluster):
 
 
 def test_a_worker_of_another_version(own, run_worker):
-    run_worker("connection.__version__, connection._LIBRARIES_SERVED = '9.9.9', ()")
+    run_worker("services.__version__, services._LIBRARIES_SERVED = '9.9.9', ()")
     assert not narrates(own)
     assert "worker is version 9.9.9" in own.notices[0]
     assert "same version" in error_of(own, "SELECT lantern.status()").message_hint

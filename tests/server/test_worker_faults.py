@@ -21,7 +21,7 @@ from support.workers import (
 )
 
 MISBEHAVING = """
-def misbehave(backend, request, explained):
+def misbehave(backend, extras, request, explained):
     if b"slowly" in request:
         time.sleep(0.6)
     if b"forever" in request:
@@ -30,9 +30,9 @@ def misbehave(backend, request, explained):
         os._exit(1)
     if b"wrongly" in request:
         raise KeyError(request)
-    return narrate(backend, request, explained)
+    return narrate(backend, extras, request, explained)
 
-connection.explain = misbehave
+services.explain = misbehave
 dispatch.PATIENCE_SECONDS = 0.7
 """
 

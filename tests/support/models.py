@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from lantern.models import database
+from lantern.extras import installing
 from support.texts import ANSWER, DOCUMENT, install_text_model
 
 TESTS = Path(__file__).parents[1]
@@ -12,13 +12,13 @@ ROWS = TESTS / "rows/format-1.rows.model"  # Learned from PAY.
 
 def install_rows_model(session, relation):
     columns = ["team", "grade"]
-    database.install(session.connection, ROWS.read_bytes(), relation=relation, columns=columns)
+    installing.install(session.connection, ROWS.read_bytes(), relation=relation, columns=columns)
 
 
 def install_every_kind(session):
     session.execute(f"CREATE TABLE pay AS {PAY}; CREATE TABLE reports (body text)")
     for file in ("neural/format-1", "times/format-1.runtime", "times/format-1.runtime_text"):
-        database.install(session.connection, (TESTS / f"{file}.model").read_bytes())
+        installing.install(session.connection, (TESTS / f"{file}.model").read_bytes())
     install_rows_model(session, "pay")
     install_text_model(session, relation="reports")
 

@@ -25,7 +25,7 @@ def word_list_model(words, **record):
     """A model's file. Each attribute's answers are the runs of its `words`; "0" is any digits."""
     from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
-    from lantern.models.bundle import pack
+    from lantern.extras.bundle import pack
 
     digits = [*string.digits, *(f"##{digit}" for digit in string.digits)]
     lists = {

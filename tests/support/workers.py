@@ -13,8 +13,8 @@ import pytest
 LAUNCHER = """\
 #!{python} -I
 import os, sys, time
-from lantern.server import __main__ as worker, connection, dispatch
-narrate = connection.explain
+from lantern.server import __main__ as worker, dispatch, services
+narrate = services.explain
 {change}
 sys.argv[1:] = sys.argv[-1:]
 worker.main()

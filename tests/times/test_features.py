@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from lantern import readers
-from lantern.models.times import syntax
-from lantern.models.times.sketch import binary_tree, sketch
-from lantern.models.times.work import expected_work
+from lantern.extras.runtime import text_model
+from lantern.extras.runtime.features import binary_tree, features_of
+from lantern.extras.runtime.work import expected_work
 from support.times import SCHEMA
 
 
@@ -60,7 +60,7 @@ def test_a_stored_inner_side_is_read_once(plan_of):
 def test_a_log_without_verbose_looks_the_same_as_the_servers_own_print(plan_of):
     query = """SELECT town, count(*) FROM sales s JOIN shops ON shops.id = shop
                WHERE note LIKE 'a.b(%' GROUP BY 1 ORDER BY 2"""
-    bare, full = (sketch(plan_of(query, it), False) for it in ("COSTS", "VERBOSE, ANALYZE"))
+    bare, full = (features_of(plan_of(query, it), False) for it in ("COSTS", "VERBOSE, ANALYZE"))
     assert bare.traits == full.traits
     assert np.array_equal(bare.figures, full.figures)
 
@@ -68,13 +68,13 @@ def test_a_log_without_verbose_looks_the_same_as_the_servers_own_print(plan_of):
 def test_constants_leave_no_trace(plan_of):
     query = "SELECT note || {0}, {1} FROM sales WHERE note <> {0} AND shop + 1 > {1}"
     texts = [query.format("'it''s f(x)'", 7), query.format("'a \" or two'", 123456)]
-    first, second = (sketch(plan_of(text), True) for text in texts)
+    first, second = (features_of(plan_of(text), True) for text in texts)
     assert (first.traits, first.essentials) == (second.traits, {})
-    assert syntax.read(texts[0]) == syntax.read(texts[1] + "; -- a comment")
+    assert text_model.read(texts[0]) == text_model.read(texts[1] + "; -- a comment")
 
 
 def test_the_features_of_a_text():
-    reading = syntax.read("SELECT unit_price FROM t WHERE a = 'x'")
+    reading = text_model.read("SELECT unit_price FROM t WHERE a = 'x'")
     expected = {
         "words": 8,
         "length 1": 4,
@@ -98,4 +98,4 @@ def test_the_features_of_a_text():
     "text", ["", "SELECT 'open", "VACUUM t", "SELECT 1; SELECT 2", "SELECT " + "(" * 5000]
 )
 def test_a_text_that_is_not_one_query_is_not_read(text):
-    assert syntax.read(text) is None
+    assert text_model.read(text) is None

@@ -7,14 +7,15 @@ from random import Random
 import pytest
 import torch
 
-from lantern import prediction, readers
-from lantern.models.bundle import Bundle
-from lantern.models.times.plan_model import PlanModel
-from lantern.workload.pool import Pool
-from lantern.workload.runs import Stopwatch, logged_runs
-from lantern.workload.script import split
+from lantern import readers
+from lantern.database.script import split
+from lantern.extras.bundle import Bundle
+from lantern.extras.runtime.plan_model import PlanModel
+from lantern.narration import learned
+from lantern.workload.running import Pool
 from lantern_training import fitting
 from lantern_training.times import examples, plans, texts
+from lantern_training.times.runs import Stopwatch, logged_runs
 from support.times import SCHEMA, log_of, queries
 
 MODELS = "SELECT kind, hash FROM lantern.models ORDER BY 1"
@@ -86,7 +87,7 @@ def test_runs_that_were_cut_short_give_an_open_range(shop):
     longest = max((run for run in runs if run.timed_out), key=lambda run: run.cost)
     guess = PlanModel(Bundle(trained.content)).predict(longest.plan)
     assert guess.time > 1500
-    assert prediction.likely(guess) == "likely more than 1.5 s"
+    assert learned.likely(guess) == "likely more than 1.5 s"
 
 
 def test_repeats_of_a_statement_are_capped_and_share_a_fold(shop):

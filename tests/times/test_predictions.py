@@ -9,9 +9,11 @@ from statistics import mean, median
 
 import pytest
 
-from lantern import prediction, readers
-from lantern.models.database import DatabaseShelf
-from lantern.models.times.outcomes import Prediction
+from lantern import readers
+from lantern.database.client import Client
+from lantern.extras import Extras
+from lantern.narration import learned
+from lantern.report import Prediction
 from support.times import noisy, queries, true_time
 
 SORTED = "SELECT note FROM sales WHERE id < 4000 AND note <> 'x' ORDER BY note"
@@ -36,10 +38,10 @@ def test_the_score_is_printed_beside_the_baseline(trained, lessons):
 
 
 def test_the_range_holds_about_nine_runs_in_ten(trained):
-    shelf, random, held = DatabaseShelf(trained.connection, pytest.fail), Random(3), []
+    extras, random, held = Extras(Client(trained.connection, pytest.fail)), Random(3), []
     for query in queries(200, seed=3):
         explained = trained.explain_json("VERBOSE", query)
-        guess = prediction.predict(readers.read(json.dumps([explained]))[0], shelf)
+        guess = extras.predict(readers.read(json.dumps([explained]))[0])
         held.append(guess.low <= noisy(true_time(explained["Plan"]), random) <= guess.high)
     assert 0.82 < mean(held) < 0.98
 
@@ -113,7 +115,7 @@ def test_a_damaged_model_costs_one_warning_and_dropping_it_ends_that(shop):
 
 
 def test_with_no_model_nothing_heavy_is_loaded():
-    code = "import sys, lantern.prediction, lantern.cli.workload; print(*sys.modules)"
+    code = "import sys, lantern.extras, lantern.cli.workload; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"numpy", "onnxruntime", "sqlglot", "torch"} & set(loaded)
 
@@ -131,4 +133,4 @@ def test_with_no_model_nothing_heavy_is_loaded():
     ],
 )
 def test_wording(figures, words):
-    assert prediction.likely(Prediction(*figures)) == words
+    assert learned.likely(Prediction(*figures)) == words

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from lantern.workload.schedule import divide, finishing_time, queue_order
+from lantern.workload.forecast import divide, finishing_time, queue_order
 
 
 def replayed(order, times, connections):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lantern.workload.script import split
+from lantern.database.script import split
 
 WHOLE = [
     "SELECT 'a;''b', \"c;\"\"d\"",

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import astuple
 
 from lantern import readers
-from lantern.models.bundle import Bundle
-from lantern.models.times.plan_model import PlanModel
-from lantern.models.times.text_model import TextModel
+from lantern.extras.bundle import Bundle
+from lantern.extras.runtime.plan_model import PlanModel
+from lantern.extras.runtime.text_model import TextModel
 
 QUERY = """SELECT town, count(*) FROM sales JOIN shops ON shops.id = shop
            WHERE sales.id < 3158 AND note <> 'x' GROUP BY town"""

@@ -7,10 +7,11 @@ import subprocess
 import pytest
 
 from lantern import pipeline
-from lantern.models.database import DatabaseShelf
+from lantern.database.client import Client
+from lantern.database.script import split
+from lantern.database.statements import explain
+from lantern.extras import Extras
 from lantern.workload import forecast
-from lantern.workload.script import split
-from lantern.workload.session import explain
 from support.command import PROGRAM
 
 SORTED = "SELECT note FROM sales WHERE id < {} AND note <> 'x' ORDER BY note"
@@ -35,11 +36,11 @@ def prose(result):
 
 
 def jobs_of(db, statements):
-    shelf = DatabaseShelf(db.connection, pytest.fail)
+    extras = Extras(Client(db.connection, pytest.fail))
     jobs = [forecast.Job(n, it) for n, it in enumerate(split(";".join(statements)), 1)]
     for job in jobs:
         job.plans = explain(db.connection, job.statement, "VERBOSE")
-        forecast.predict(job, shelf)
+        forecast.predict(job, extras)
     return jobs
 
 
@@ -143,7 +144,7 @@ def test_a_role_that_may_not_read_the_models_still_gets_its_report(workload, db)
 def test_a_piece_that_the_server_splits_otherwise_is_refused(workload, shop):
     hidden = r"SELECT 'a\''; COMMIT; DELETE FROM sales; COMMIT; --'"
     result = workload(shop, ["SET standard_conforming_strings = off", hidden], "--analyze")
-    assert "not a single query" in result.stderr
+    assert "more than one statement" in result.stderr
     assert shop.value("SELECT count(*) FROM sales") == 8000
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from lantern.models import database
-from lantern.models.bundle import pack
+from lantern.extras import installing
+from lantern.extras.bundle import pack
 from scripts.commands import run, run_as_server
 from scripts.private import PrivateServer
 from scripts.versions import chosen, from_conda_forge
@@ -36,8 +36,8 @@ def edit(session):
     for statement in EDITS:
         session.execute("SELECT lantern.pool(%s)", statement)
     session.execute("CREATE TABLE pay (gone int, amount int); ALTER TABLE pay DROP gone")
-    database.install(session.connection, RETRAINED.read_bytes())
-    database.install(session.connection, pack("text", "", {}), relation="pay", columns=["amount"])
+    installing.install(session.connection, RETRAINED.read_bytes())
+    installing.install(session.connection, pack("text", "", {}), relation="pay", columns=["amount"])
     assert wording(session) != shipped
     return wording(session)
 

@@ -1,34 +1,63 @@
-"""The one path from a plan to its report, for the server and the command alike."""
+"""The one path from a plan to its report: for the server, the command and the library alike."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from lantern.abandonment import stop_if_abandoned
-from lantern.catalog import Catalog
-from lantern.findings import advise
-from lantern.models.rows.opinions import Opinion
-from lantern.narration import narrator
-from lantern.narration.neural.listener import Listener
-from lantern.narration.second_opinion import add_second_opinions
+from lantern.advice.context import CheckContext
+from lantern.advice.diagnosis import diagnose
+from lantern.database import Database
+from lantern.database.catalog import Catalog
+from lantern.engines import engine_of
+from lantern.errors import stop_if_cancelled
+from lantern.narration.narrator import word_report
+from lantern.narration.sentence import Sentence
 from lantern.plan.measure import measure
 from lantern.plan.tree import Plan
 from lantern.poem.store import BUILTIN, Store
-from lantern.report import Options, Report
+from lantern.report import LearnedEstimate, Options, Outcome, Report
+
+
+class Annotator:
+    """What learned models can add, and here do not. They only hand facts over."""
+
+    def row_estimates(self, plan: Plan) -> Sequence[LearnedEstimate]:
+        return ()
+
+    def predict(self, plan: Plan) -> Outcome | None:
+        return None
+
+    def paraphrase(self, sentences: list[Sentence]) -> Sequence[str | None]:
+        return ()
+
+
+NO_EXTRAS = Annotator()
 
 
 def narrate(
     plan: Plan,
     options: Options,
+    extras: Annotator = NO_EXTRAS,
+    database: Database | None = None,
     store: Store = BUILTIN,
-    catalog: Catalog | None = None,
-    opinions: Callable[[Plan], list[Opinion]] | None = None,
-    listener: Listener | None = None,
 ) -> Report:
-    stop_if_abandoned()
-    measure(plan)
-    telling = narrator.begin(plan, options, store)
-    report = narrator.narrate(telling, listener or Listener())
-    if opinions is not None:
-        add_second_opinions(report, telling, opinions)
+    """`database` made the plan. A saved plan has none, and is told with `store`."""
+    stop_if_cancelled()
+    if database is not None:
+        store = database.store()
+        database.add_facts(plan)
+    measure(plan, engine_of(plan).mark_early_stops)
+    # Estimates are left out with the costs, so that the prose is repeatable.
+    estimates = database is not None and options.costs
+    learned = extras.row_estimates(plan) if estimates and not plan.analyzed else ()
+    predicted = extras.predict(plan) if estimates else None
+    diagnosis = None
     if options.advice:
-        advise(report, telling, catalog)
+        catalog = None if database is None else Catalog(database.ask)
+        diagnosis = diagnose(CheckContext(plan, options, catalog, learned), engine_of(plan).checks)
+    report = word_report(plan, options, store, diagnosis, learned, predicted, extras.paraphrase)
+    if options.alternatives and database is not None:
+        from lantern.compare.alternatives import Alternatives, settings_against
+
+        plans, penalty = database.replan(plan, settings_against(plan))
+        predict = extras.predict if estimates else lambda plan: None
+        report.alternatives = Alternatives(plan, plans, penalty, predict).tell(store, options.costs)
     return report

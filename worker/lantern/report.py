@@ -1,4 +1,4 @@
-"""What the pipeline is asked for, and what it gives to the renderers."""
+"""What the pipeline is asked for, what the extras add, and what it gives to the renderers."""
 
 from msgspec import Struct
 
@@ -11,11 +11,41 @@ class Options(Struct, frozen=True):
     wording: str = "rule"  # auto, rule, neural or classic.
     definitions: bool = False
     advice: bool = True
+    alternatives: bool = False
     costs: bool = True
     timing: bool = True
     buffers: bool = False
     verbose: bool = False
     annotate: bool = False  # Asked for by `lantern.annotate`, for a tool that shows only nodes.
+
+
+class LearnedEstimate(Struct):
+    """A model's count of the rows that a scan keeps, where it is far from the planner's."""
+
+    table: str
+    scans: list[Node]  # One, or those of a table's partitions.
+    node: Node  # That has the planner's estimate for all of them.
+    expected: float  # By the planner; for one process, if the processes share the rows.
+    rows: float
+    correlated: tuple[str, ...]  # The columns, if taking them to be independent is the cause.
+
+
+class Prediction(Struct, frozen=True):
+    """Milliseconds. About nine runs in ten end between `low` and `high`."""
+
+    time: float
+    low: float
+    high: float | None  # None if runs that long were cut short, so that nobody saw them end.
+
+
+class Unfamiliar(Struct, frozen=True):
+    """Why there is no prediction."""
+
+    reason: str  # large, small, operator, table, function, write or shape.
+    name: str = ""
+
+
+Outcome = Prediction | Unfamiliar
 
 
 class Heading(Struct):
@@ -36,7 +66,9 @@ class Step(Struct, eq=False):
     headings: tuple[Heading, ...] = ()  # Shown just before the step.
 
 
-class Finding(Struct):
+class ReportedFinding(Struct):
+    """A finding in words."""
+
     code: str
     text: str  # What is wrong.
     advice: str = ""  # What to do about it, and at what price.
@@ -53,7 +85,7 @@ class Report(Struct):
     steps: list[Step]
     other_time: float | None = None
     notes: tuple[str, ...] = ()  # Paragraphs after the steps: triggers, JIT, a poor estimate.
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[ReportedFinding, ...] = ()
     unknown_operators: tuple[str, ...] = ()
     definitions: dict[str, str] | None = None
     alternatives: tuple[str, ...] | None = None

@@ -1,7 +1,7 @@
 """Lantern as a library: the text of a saved plan in, reports out."""
 
 from lantern import pipeline, readers
-from lantern.narration.neural.listener import Listener
+from lantern.extras import Extras
 from lantern.poem.store import BUILTIN, Store
 from lantern.report import Options, Report
 
@@ -9,13 +9,8 @@ _DEFAULTS = Options()
 
 
 def narrate(
-    text: str,
-    options: Options = _DEFAULTS,
-    store: Store = BUILTIN,
-    listener: Listener | None = None,
+    text: str, options: Options = _DEFAULTS, store: Store = BUILTIN, extras: Extras | None = None
 ) -> list[Report]:
     """A report for each plan in the text. Raises LanternError if there is none."""
-    listener = listener or Listener()
-    return [
-        pipeline.narrate(plan, options, store, listener=listener) for plan in readers.read(text)
-    ]
+    extras = extras or Extras()
+    return [pipeline.narrate(plan, options, extras, store=store) for plan in readers.read(text)]

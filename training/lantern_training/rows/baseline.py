@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 from psycopg2.extensions import cursor
 
-from lantern.models.rows.record import TableState
+from lantern.extras.rows.record import TableState
 from lantern_training.rows.table import Table, select
 
 # An idle session reports its writes ten seconds late. Read sooner, the server's counters would

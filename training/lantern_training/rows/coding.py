@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lantern.models.rows.record import Coding, ColumnType
+from lantern.extras.rows.record import Coding, ColumnType
 
 Integers = NDArray[np.int64]
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from psycopg2.extensions import connection, cursor
 
-from lantern.models import database
-from lantern.models.bundle import pack
-from lantern.models.rows import KIND
-from lantern.models.rows.record import GRAPH, Record
-from lantern.render.controls import visible_lines
-from lantern.statement import rolled_back
+from lantern.database.connection import rolled_back
+from lantern.extras import installing
+from lantern.extras.bundle import pack
+from lantern.extras.rows import KIND
+from lantern.extras.rows.record import GRAPH, Record
+from lantern.render.wrapping import visible_lines
 from lantern_training.fitting import CONSOLE, prepare
 from lantern_training.rows import score, table
 from lantern_training.rows.baseline import Baseline
@@ -60,10 +60,10 @@ def learn(server: connection, choices: Choices) -> str:
         content = pack(KIND, Record(rows, codings, state), {GRAPH: graph})
         names = [coding.type.name for coding in codings]
         about: dict[str, object] = {"rows": rows, "sampled": len(columns[0].ranks)}
-        database.install(server, content, relation=source.oid, columns=names, about=about)
+        installing.install(server, content, relation=source.oid, columns=names, about=about)
         model, planner = _errors(session, source, rows, columns, choices.seed)
         about |= {"q_error": model, "planner_q_error": planner}
-        database.install(server, content, relation=source.oid, columns=names, about=about)
+        installing.install(server, content, relation=source.oid, columns=names, about=about)
     return _REPORT.format(
         table=visible_lines(source.sql),
         filters=FILTERS,

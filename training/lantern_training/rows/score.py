@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from psycopg2.extensions import cursor, quote_ident
 
-from lantern.models.rows.record import LONGEST_TEXT
+from lantern.extras.rows.record import LONGEST_TEXT
 from lantern_training.rows.coding import Sampled
 from lantern_training.rows.table import Table, part, select
 

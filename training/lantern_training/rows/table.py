@@ -10,7 +10,7 @@ import numpy as np
 from psycopg2.extensions import cursor, quote_ident
 
 from lantern.errors import LanternError
-from lantern.models.rows.record import LONGEST_TEXT, ColumnType, number
+from lantern.extras.rows.record import LONGEST_TEXT, ColumnType, number
 from lantern_training.rows.coding import Sampled
 
 MOST_COLUMNS = 40

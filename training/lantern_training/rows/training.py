@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from lantern.models.rows.record import Coding
+from lantern.extras.rows.record import Coding
 from lantern_training.fitting import History, Schedule, fit
 from lantern_training.rows.coding import Sampled, encode_all
 from lantern_training.rows.network import Network, export

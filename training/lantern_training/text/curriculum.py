@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from lantern.errors import LanternError
-from lantern.models.text.record import excerpt
+from lantern.extras.hybrid.record import excerpt
 from lantern_training.text.examples import Example, example
 from lantern_training.text.tables import Table
 

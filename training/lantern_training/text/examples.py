@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from lantern.models.text.spans import splits_word
-from lantern.models.text.values import NUMBER_TYPES, readings, spellings
+from lantern.extras.hybrid.pairing import splits_word
+from lantern.extras.hybrid.values import NUMBER_TYPES, readings, spellings
 
 _LONGEST_ENDING = 3  # "moderate" is in "moderately", but "art" is not in "artillery".
 

@@ -7,9 +7,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from lantern.errors import LanternError
-from lantern.models.bundle import pack
-from lantern.models.text.pairing import Pair, Pairing, windows
-from lantern.models.text.record import GRAPH, KIND, TOKENIZER, Record
+from lantern.extras.bundle import pack
+from lantern.extras.hybrid.pairing import Pair, Pairing, windows
+from lantern.extras.hybrid.record import GRAPH, KIND, TOKENIZER, Record
 from lantern_training.export import in_half_precision, to_onnx
 from lantern_training.fitting import History, Schedule, fit
 from lantern_training.text import network

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lantern.models.bundle import Bundle
-from lantern.models.text.extractor import Extractor
-from lantern.models.text.record import About
+from lantern.extras.bundle import Bundle
+from lantern.extras.hybrid.extractor import Extractor
+from lantern.extras.hybrid.record import About
 from lantern_training.fitting import CONSOLE, Schedule, prepare
 from lantern_training.text.curriculum import Task, hold_out
 from lantern_training.text.examples import Example

@@ -10,8 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lantern.models.text.pairing import Pair, Pairing, Row, windows
-from lantern.models.text.spans import BEGIN, INSIDE, OUTSIDE
+from lantern.extras.hybrid.extractor import BEGIN, INSIDE, OUTSIDE
+from lantern.extras.hybrid.pairing import Pair, Pairing, Row, windows
 from lantern_training.text.examples import Example
 from lantern_training.text.variation import Variation
 

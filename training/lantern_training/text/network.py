@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from lantern.errors import LanternError
-from lantern.models.text.pairing import ECHO, PADDING, ROW
-from lantern.models.text.record import Marks
-from lantern.models.text.spans import OUTSIDE
+from lantern.extras.hybrid.extractor import OUTSIDE
+from lantern.extras.hybrid.pairing import ECHO, PADDING, ROW
+from lantern.extras.hybrid.record import Marks
 from lantern_training.pretrained import load_pretrained
 
 _HEAD_WIDTH = 128

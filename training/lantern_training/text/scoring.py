@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from lantern.models.text.extractor import Answer, Extractor
-from lantern.models.text.record import Record
-from lantern.models.text.values import read
+from lantern.extras.hybrid.extractor import Answer, Extractor
+from lantern.extras.hybrid.record import Record
+from lantern.extras.hybrid.values import read
 from lantern_training.text.examples import Example, comparable
 
 

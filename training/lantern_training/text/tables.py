@@ -7,7 +7,7 @@ from psycopg2 import sql
 from psycopg2.extensions import connection
 
 from lantern.errors import LanternError
-from lantern.models.text.record import quoted
+from lantern.extras.hybrid.record import quoted_list
 
 MOST_ROWS = 20_000  # Training draws fewer than these.
 
@@ -68,7 +68,7 @@ class Table:
         raise LanternError(
             f'{self.name} has no column "{name}"',
             sqlstate="42703",
-            hint=f"It has {quoted(self.columns)}.",
+            hint=f"It has {quoted_list(self.columns)}.",
         )
 
     def rows(self, text: str, columns: Sequence[str]) -> list[tuple[str, Cells]]:

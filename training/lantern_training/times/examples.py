@@ -10,10 +10,10 @@ from msgspec import Struct, structs
 from numpy.typing import ArrayLike
 
 from lantern.errors import LanternError
-from lantern.models.times.plan_model import MOST_NODES
-from lantern.models.times.sketch import Sketch, sketch
-from lantern.models.times.work import is_priced
-from lantern.workload.runs import Run
+from lantern.extras.runtime.features import PlanFeatures, features_of
+from lantern.extras.runtime.plan_model import MOST_NODES
+from lantern.extras.runtime.work import is_priced
+from lantern_training.times.runs import Run
 
 FEWEST_STATEMENTS = 20
 FOLDS = 5
@@ -27,8 +27,8 @@ _TOO_SHORT_TO_MATTER = 0.1
 class Example(Struct):
     statement: int  # The same for all runs of a statement, whatever their plan.
     query: str | None
-    plain: Sketch
-    verbose: Sketch | None
+    plain: PlanFeatures
+    verbose: PlanFeatures | None
     log_time: float
     timed_out: bool
     chosen: bool  # By the planner, with no method discouraged.
@@ -57,9 +57,11 @@ def _example(run: Run) -> Example | None:
     nodes, query = run.plan.root.walk(), run.plan.query_text
     if not is_priced(nodes) or run.plan.cut_off or len(nodes) > MOST_NODES:
         return None
-    verbose = sketch(run.plan, True) if any(node.output or node.schema for node in nodes) else None
+    verbose = (
+        features_of(run.plan, True) if any(node.output or node.schema for node in nodes) else None
+    )
     log_time = float(np.log(max(run.time, _LEAST_TIME)))
-    plain = sketch(run.plan, False)
+    plain = features_of(run.plan, False)
     return Example(run.statement, query, plain, verbose, log_time, run.timed_out, run.chosen)
 
 

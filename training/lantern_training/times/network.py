@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
-from lantern.models.times.sketch import AMOUNTS, FIGURES
+from lantern.extras.runtime.features import AMOUNTS, FIGURES
 
 NETWORKS = 5
 WIDTH = 32

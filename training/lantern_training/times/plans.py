@@ -15,10 +15,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from lantern.models.bundle import pack
-from lantern.models.times import PLAN_KIND
-from lantern.models.times.plan_model import GRAPH, LEAST_COST, CostFit, Record
-from lantern.models.times.sketch import Sketch
+from lantern.extras.bundle import pack
+from lantern.extras.runtime import PLAN_KIND
+from lantern.extras.runtime.features import PlanFeatures
+from lantern.extras.runtime.plan_model import GRAPH, LEAST_COST, CostFit, Record
 from lantern_training.export import to_onnx
 from lantern_training.fitting import History, Schedule, fit
 from lantern_training.times.examples import FOLDS, Example, q_errors, scored
@@ -179,7 +179,7 @@ def _held_out_fits(costs: Floats, times: Floats, folds: NDArray[np.int64]) -> li
     ]
 
 
-def _vocabulary(examples: Sequence[Example], sketches: Sequence[Sketch]) -> list[int]:
+def _vocabulary(examples: Sequence[Example], sketches: Sequence[PlanFeatures]) -> list[int]:
     uses = {
         (trait, example.statement)
         for example, sketch in zip(examples, sketches, strict=True)

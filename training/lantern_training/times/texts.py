@@ -15,9 +15,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import SVR
 from torch import Tensor, nn
 
-from lantern.models.bundle import pack
-from lantern.models.times import TEXT_KIND, syntax
-from lantern.models.times.text_model import GRAPH, Record, vectors
+from lantern.extras.bundle import pack
+from lantern.extras.runtime import TEXT_KIND, text_model
+from lantern.extras.runtime.text_model import GRAPH, Record, vectors
 from lantern_training.export import to_onnx
 from lantern_training.times.examples import FEWEST_STATEMENTS, FOLDS, Example, q_errors
 
@@ -70,19 +70,19 @@ def train(examples: Sequence[Example]) -> Trained | None:
     return Trained(pack(TEXT_KIND, record, {GRAPH: graph}), errors, len(readings))
 
 
-def _statements(examples: Sequence[Example]) -> tuple[list[syntax.Reading], list[float]]:
+def _statements(examples: Sequence[Example]) -> tuple[list[text_model.Reading], list[float]]:
     runs = defaultdict(list)
     for example in examples:
         if example.chosen and example.query:
             runs[example.query].append(example.log_time)
-    parsed = ((it, median(times)) for text, times in runs.items() if (it := syntax.read(text)))
+    parsed = ((it, median(times)) for text, times in runs.items() if (it := text_model.read(text)))
     pairs = list(islice(parsed, _MOST_STATEMENTS))
     return [reading for reading, _ in pairs], [time for _, time in pairs]
 
 
 def _pipeline(names: list[str]) -> Pipeline:
     """Of the triples, only those that best predict the time are kept."""
-    triples = [place for place, name in enumerate(names) if syntax.is_triple(name)]
+    triples = [place for place, name in enumerate(names) if text_model.is_triple(name)]
     selection = SelectKBest(_correlation, k=min(_TRIPLES, len(triples)))
     columns = ColumnTransformer(
         [("triples", selection, triples)], remainder="passthrough", verbose_feature_names_out=False

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from lantern.narration.neural.phrases import TAG, fact, tags
+from lantern.extras.neural.phrases import TAG, fact, tags
 
 _INPUTS = ("R1", "R2", "kept", "other", "first", "second")
 _RUN_ON_CONDITION = re.compile(r"\$cond\$ \w")

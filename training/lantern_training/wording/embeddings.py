@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from lantern.errors import LanternError
-from lantern.narration.neural.lexicon import Lexicon, words
-from lantern.narration.neural.phrases import TAG
+from lantern.extras.neural.lexicon import Lexicon, words
+from lantern.extras.neural.phrases import TAG
 from lantern_training.pretrained import load_pretrained
 from lantern_training.wording.config import Embedding
 from lantern_training.wording.vector_files import read_vectors

@@ -6,7 +6,7 @@ from random import Random
 import torch
 from torch import Tensor
 
-from lantern.narration.neural.lexicon import PAD, Act, Lexicon
+from lantern.extras.neural.lexicon import PAD, Act, Lexicon
 
 Batch = tuple[Tensor, Tensor]
 Example = tuple[list[int], list[int]]

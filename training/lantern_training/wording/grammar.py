@@ -4,8 +4,8 @@ import re
 from itertools import chain, islice, product, zip_longest
 from pathlib import Path
 
+from lantern.english.catalogue import compile_template
 from lantern.errors import LanternError
-from lantern.phrasebook import compile_template
 from lantern_training.wording.claims import objection, shown
 from lantern_training.wording.config import read_yaml
 

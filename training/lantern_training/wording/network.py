@@ -7,8 +7,8 @@ phrase they are at. That lets the model word acts that it has never seen as a wh
 import torch
 from torch import Tensor, nn
 
-from lantern.narration.neural.lexicon import BREAK, DECODER, ENCODER, PAD, START, Lexicon
-from lantern.narration.neural.search import WIDTH
+from lantern.extras.neural.lexicon import BREAK, DECODER, ENCODER, PAD, START, Lexicon
+from lantern.extras.neural.search import WIDTH
 from lantern_training.export import to_onnx
 from lantern_training.wording.config import Config
 

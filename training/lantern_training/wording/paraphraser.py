@@ -6,9 +6,9 @@ from typing import Any
 
 import torch
 
-from lantern.narration.neural.lexicon import words
-from lantern.narration.neural.phrases import TAG, USERS, tags
-from lantern.render.controls import visible_lines
+from lantern.extras.neural.lexicon import words
+from lantern.extras.neural.phrases import TAG, USERS, tags
+from lantern.render.wrapping import visible_lines
 from lantern_training.fitting import CONSOLE
 from lantern_training.pretrained import load_pretrained
 from lantern_training.wording.claims import objection, shown

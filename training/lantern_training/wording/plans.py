@@ -8,11 +8,12 @@ import psycopg2
 from psycopg2.extensions import connection
 
 from lantern import readers
+from lantern.database.connection import rolled_back
+from lantern.database.script import Statement
+from lantern.database.statements import explain_in
 from lantern.errors import LanternError
 from lantern.plan.tree import Plan
-from lantern.render.controls import visible_lines
-from lantern.statement import rolled_back, run_one
-from lantern.workload.script import Statement
+from lantern.render.wrapping import visible_lines
 from lantern_training.fitting import CONSOLE
 from lantern_training.wording.queries import QueryMaker
 from lantern_training.wording.schema import read_schema
@@ -46,5 +47,4 @@ def _planned(database: connection, query: str, avoided: list[str]) -> list[Plan]
     settings = "".join(f"SET LOCAL enable_{method} = off;" for method in avoided)
     with rolled_back(database) as sql:
         sql.execute(f"SET TRANSACTION READ ONLY; SET LOCAL jit = off; {settings}")
-        run_one(sql, f"EXPLAIN (VERBOSE) {query}")
-        return readers.read("\n".join(line for (line,) in sql))
+        return readers.read(explain_in(sql, "VERBOSE", query))

@@ -8,9 +8,8 @@ from typing import NamedTuple
 from sacrebleu.metrics.bleu import BLEU
 
 from lantern.errors import LanternError
-from lantern.narration.neural.lexicon import BREAK, Act
-from lantern.narration.neural.model import Model
-from lantern.narration.neural.verifier import verified
+from lantern.extras.neural.lexicon import BREAK, Act, verified
+from lantern.extras.neural.model import Model
 
 _GROUP = 4
 

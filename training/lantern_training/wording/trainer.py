@@ -10,10 +10,10 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from lantern.models.bundle import Bundle, pack
-from lantern.narration.neural.lexicon import KIND, PAD, Lexicon, Record
-from lantern.narration.neural.model import Model
-from lantern.narration.neural.phrases import USERS
+from lantern.extras.bundle import Bundle, pack
+from lantern.extras.neural.lexicon import KIND, PAD, Lexicon, Record
+from lantern.extras.neural.model import Model, shipped_spellings
+from lantern.extras.neural.phrases import USERS, texts_by_id
 from lantern.plan.tree import Plan
 from lantern.poem.store import Store
 from lantern_training.fitting import CONSOLE, History, fit, prepare
@@ -93,7 +93,8 @@ def _record(phrases: list[str], grammars: list[Grammar], config: Config, seed: i
     wordings = {phrase: _wordings(phrase, grammars, config.variants) for phrase in phrases}
     openers = {it for phrase in wordings for it in wordings[phrase] if _opens(it, phrase)}
     training = {"seed": seed, **msgspec.to_builtins(config)}
-    return Record(wordings, sorted(openers), config.variants, _MOST_PHRASES, training)
+    spellings = texts_by_id() | shipped_spellings()
+    return Record(wordings, sorted(openers), config.variants, _MOST_PHRASES, training, spellings)
 
 
 def _wordings(phrase: str, grammars: list[Grammar], most: int) -> list[str]:

@@ -7,12 +7,13 @@ from lantern.cli.files import STDIN, encoding_option, naming, read_file, shown_n
 from lantern.cli.printing import FORMATS, echo_json, format_option, wants_colour, width_option
 from lantern.compare import Comparison
 from lantern.compare import compare as compare_plans
+from lantern.engines import engine_of
+from lantern.english.catalogue import PHRASES
 from lantern.errors import LanternError
 from lantern.plan.measure import measure
 from lantern.plan.tree import Plan
 from lantern.render import comparison as render
 from lantern.render.intro import intro
-from lantern.render.text import PHRASES
 from lantern.report import Options
 
 
@@ -61,5 +62,5 @@ def _only_plan(path: str, encoding: str | None) -> Plan:
         if others:
             hint = "Save the plan to compare in a file of its own."
             raise LanternError(f"there are {len(others) + 1} plans here, not one", hint=hint)
-    measure(plan)
+    measure(plan, engine_of(plan).mark_early_stops)
     return plan

@@ -13,8 +13,7 @@ import click
 import psycopg2
 from psycopg2.extensions import connection, parse_dsn
 
-from lantern.statement import server_error
-from lantern.workload.connection import connect
+from lantern.database.connection import connect, server_error
 
 _OPTIONS = (
     click.option("-d", "--dbname", help="Database name, connection string or URI."),

@@ -10,9 +10,9 @@ from psycopg2.extensions import connection, cursor
 from psycopg2.sql import SQL, Literal
 
 from lantern.cli.connection import Server, connection_options
+from lantern.database.connection import rolled_back, server_error
 from lantern.errors import LanternError
-from lantern.render.controls import visible_lines
-from lantern.statement import rolled_back, server_error
+from lantern.render.wrapping import visible_lines
 
 _SUPPORTED = range(15, 19)
 _INSTALL = 'Run "sudo make install" on the server\'s machine, with PG_CONFIG naming this server.'

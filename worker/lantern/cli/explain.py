@@ -5,20 +5,22 @@ import re
 
 import click
 
-from lantern import prediction
+from lantern import pipeline
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.hybrid import as_ordinary_sql, hybrid_options, is_hybrid
-from lantern.cli.live import LiveNarrator
-from lantern.cli.printing import Printer, report_options
+from lantern.cli.printing import Printer, alternatives_option, report_options
 from lantern.cli.scripts import irreversible_option, timeout_option
+from lantern.cli.terminal import show_warning
+from lantern.database import statements
+from lantern.database.client import Client
+from lantern.database.irreversible import with_hazards
+from lantern.database.script import Statement
+from lantern.database.statements import explain_options
 from lantern.errors import LanternError
+from lantern.extras import Extras
 from lantern.render.intro import intro
 from lantern.report import Options
-from lantern.statement import explain_options
-from lantern.workload import session
-from lantern.workload.irreversible import with_hazards
-from lantern.workload.script import Statement
 
 
 @click.command()
@@ -27,6 +29,7 @@ from lantern.workload.script import Statement
 @timeout_option(None)
 @irreversible_option
 @hybrid_options
+@alternatives_option
 @report_options
 @connection_options
 def explain(
@@ -53,13 +56,13 @@ def explain(
         if analyze and not allow_irreversible:
             (statement,) = with_hazards(database, [statement])
         asked = explain_options(analyze, options.timing)
-        if not (plans := session.explain(database, statement, asked, timeout)):
+        if not (plans := statements.explain(database, statement, asked, timeout)):
             raise LanternError("the statement has no plan", sqlstate="42809")
-        narrator = LiveNarrator(database, options)
-        printer.store = narrator.store
+        client = Client(database, show_warning, timeout)
+        printer.store, extras = client.store(), Extras(client)
         for number, plan in enumerate(plans, 1):
             plan.query_text = query.strip()
-            report = narrator.narrate(plan, prediction.predict(plan, narrator.shelf))
+            report = pipeline.narrate(plan, options, extras, client)
             if printer.form != "html":  # Only the page is read far from the command line.
                 plan.query_text = None
             printer.report(report, query, intro(plan, number, len(plans)))

@@ -12,10 +12,9 @@ from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import STDIN, read_statement
 from lantern.cli.printing import format_option, is_terminal
 from lantern.cli.scripts import timeout_option
-from lantern.cli.tables import Row, aligned
-from lantern.extension import ask, require_extension
-from lantern.render.controls import visible_lines
-from lantern.statement import refuse_zero_bytes, rolled_back
+from lantern.cli.terminal import Row, aligned
+from lantern.database.connection import ask, refuse_zero_bytes, require_extension, rolled_back
+from lantern.render.wrapping import visible_lines
 
 
 def hybrid_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -67,7 +66,7 @@ def hybrid(
 def is_hybrid(query: str) -> bool:
     if "hybrid" not in query.lower():  # Other queries need not wait for sqlglot to load.
         return False
-    from lantern.hybrid import rewriting
+    from lantern.extras.hybrid import rewriting
 
     return rewriting.is_hybrid(query)
 

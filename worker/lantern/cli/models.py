@@ -5,12 +5,11 @@ from typing import BinaryIO
 import click
 
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.tables import aligned
+from lantern.cli.terminal import aligned
+from lantern.database.connection import require_extension, rolled_back
 from lantern.errors import LanternError
-from lantern.extension import require_extension
-from lantern.models import database
-from lantern.models.shelf import DEFAULT
-from lantern.statement import rolled_back
+from lantern.extras import installing
+from lantern.extras.store import DEFAULT
 
 _HEADER = ("KIND", "NAME", "TABLE", "SIZE", "INSTALLED", "ABOUT")
 _LISTING = """
@@ -49,8 +48,8 @@ def list_models(server: Server) -> None:
 def install(file: BinaryIO, name: str, server: Server) -> None:
     """Store a model's FILE for every role to use, in place of any of the same kind and NAME."""
     with server.connect() as connection:
-        database.require_installer(connection)
-        database.install(connection, file.read(), name)
+        installing.require_installer(connection)
+        installing.install(connection, file.read(), name)
 
 
 @models.command(short_help="Print the models as SQL, for a backup.")

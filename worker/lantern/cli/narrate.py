@@ -7,11 +7,10 @@ import click
 
 from lantern import pipeline
 from lantern.cli.files import STDIN, encoding_option, read_file, shown_name
-from lantern.cli.messages import show_warning
 from lantern.cli.printing import Printer, report_options
+from lantern.cli.terminal import show_warning
 from lantern.errors import as_error
-from lantern.models.shelf import Shelf
-from lantern.narration.neural.listener import Listener
+from lantern.extras import Extras
 from lantern.render.intro import intro
 from lantern.report import Options
 
@@ -38,7 +37,7 @@ def narrate(
     """
     if not files and sys.stdin.isatty():
         click.echo("Paste a plan, then press Ctrl-D.", err=True)
-    listener = Listener(Shelf(warn=show_warning))
+    extras = Extras(warn=show_warning)
     for path in files or (STDIN,):
         source, name = click.format_filename(path), shown_name(path)
         complain = partial(printer.error, source=source, title=name)
@@ -47,10 +46,10 @@ def narrate(
             for number, plan in enumerate(plans, 1):
                 if top is None or number <= top:
                     opening = intro(plan, number, len(plans), name if len(files) > 1 else "")
-                    report = pipeline.narrate(plan, options, listener=listener)
+                    report = pipeline.narrate(plan, options, extras)
                     printer.report(report, source, opening)
                 elif printer.fail_on:
-                    printer.check(pipeline.narrate(plan, options))
+                    printer.check(pipeline.narrate(plan, options, Extras()))
         except (OSError, UnicodeEncodeError):  # Of the output, so the next file would fail too.
             raise
         except Exception as fault:

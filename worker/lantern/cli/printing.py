@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from lantern.cli.messages import show_error
+from lantern.cli.terminal import show_error
+from lantern.engines import finding_codes
 from lantern.errors import LanternError
-from lantern.findings.codes import CODES
 from lantern.poem.store import BUILTIN
 from lantern.render import json, text
 from lantern.render.intro import Intro, about
@@ -29,6 +29,9 @@ width_option = click.option(
     default=lambda: min(_WIDTH, shutil.get_terminal_size().columns) if is_terminal() else _WIDTH,
     help="Where to wrap text; 0 does not wrap.  [default: 100, or a narrower terminal's]",
 )
+alternatives_option = click.option(
+    "--alternatives", is_flag=True, help="Say what else the planner could have done."
+)
 
 
 def format_option(formats: Sequence[str]) -> Callable[[Any], Any]:
@@ -39,8 +42,8 @@ def format_option(formats: Sequence[str]) -> Callable[[Any], Any]:
 def _known_codes(context: click.Context, option: click.Parameter, given: list[str]) -> list[str]:
     """A misspelt code would let a script pass for ever."""
     codes = [code.strip() for listed in given for code in listed.split(",")]
-    if unknown := [code for code in codes if code not in ("any", *CODES)]:
-        raise click.BadParameter(f'"{unknown[0]}" is not one of any, {", ".join(CODES)}')
+    if unknown := [code for code in codes if code not in ("any", *finding_codes())]:
+        raise click.BadParameter(f'"{unknown[0]}" is not one of any, {", ".join(finding_codes())}')
     return codes
 
 

@@ -7,9 +7,9 @@ from typing import Any, TextIO
 import click
 
 from lantern import readers
+from lantern.database.script import QUERIES, UTILITIES, Statement, split
 from lantern.errors import LanternError
 from lantern.readers import limits
-from lantern.workload.script import QUERIES, UTILITIES, Statement, split
 
 HEAD = 1 << 16
 _MILLISECONDS = {"ms": 1, "s": 1000, "min": 60_000, "h": 3_600_000}

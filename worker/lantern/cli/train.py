@@ -10,23 +10,23 @@ from psycopg2.extensions import connection
 
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import naming, text_of
-from lantern.cli.messages import show_warning
-from lantern.cli.scripts import read_script, timeout_option
-from lantern.cli.training import (
+from lantern.cli.learn import (
     device_option,
     in_existing_folder,
     plot_option,
     require_torch,
     seed_option,
 )
+from lantern.cli.scripts import read_script, timeout_option
+from lantern.cli.terminal import show_warning
+from lantern.database.client import Client, read_store
+from lantern.database.script import Statement
 from lantern.errors import LanternError
-from lantern.models import database
-from lantern.narration.neural.lexicon import KIND
-from lantern.narration.neural.model import Model, shipped
+from lantern.extras import Extras, installing
+from lantern.extras.neural.lexicon import KIND
+from lantern.extras.neural.model import Model, shipped
 from lantern.plan.tree import Plan
-from lantern.poem.remote import remote_store
 from lantern.poem.store import Store
-from lantern.workload.script import Statement
 
 if TYPE_CHECKING:
     from lantern_training.wording.trainer import Trained
@@ -85,8 +85,8 @@ def train(
     scripts = {file: _script(file) for path in queries for file in _files(path)}
     with server.connect(timeout) as opened:
         if not output and not score:
-            database.require_installer(opened)
-        store = remote_store(opened)
+            installing.require_installer(opened)
+        store = read_store(opened)
         plans = list(random_plans(opened, settings.random_queries, Random(seed)))
         for file, script in scripts.items():
             plans += plans_of_script(opened, script, file)
@@ -116,7 +116,7 @@ def _scores(opened: connection, plans: Iterable[Plan], store: Store) -> str:
     from lantern_training.wording.acts import Acts
     from lantern_training.wording.scores import score
 
-    model = database.DatabaseShelf(opened, show_warning).default(KIND, Model) or shipped()
+    model = Extras(Client(opened, show_warning)).models.default(KIND, Model) or shipped()
     return str(score(model, Acts(plans, store, model.lexicon.record.wordings).counts))
 
 
@@ -129,5 +129,5 @@ def _install(trained: "Trained", server: Server) -> None:
         )
     with server.connect() as opened:
         about = {name: round(value, 3) for name, value in trained.scores._asdict().items()}
-        database.install(opened, trained.content, about=about)
+        installing.install(opened, trained.content, about=about)
     click.echo("Installed. `lantern models drop wording` brings the shipped model back.")

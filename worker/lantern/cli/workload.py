@@ -6,26 +6,24 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 import click
-from psycopg2.extensions import connection
 
+from lantern import pipeline
 from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import encoding_option, naming, shown_name, text_of
-from lantern.cli.live import LiveNarrator
-from lantern.cli.messages import show_warning
-from lantern.cli.printing import Printer, echo_json, report_options
-from lantern.cli.progress import progress_bar
+from lantern.cli.printing import Printer, alternatives_option, echo_json, report_options
+from lantern.cli.terminal import progress_bar, show_warning
+from lantern.database.client import Client
+from lantern.database.irreversible import with_hazards
+from lantern.database.script import Statement
+from lantern.database.statements import explain_options, with_settings
 from lantern.errors import LanternError, as_error
+from lantern.extras import Extras
 from lantern.report import Options
-from lantern.statement import explain_options
-from lantern.workload import forecast, layout, telling
+from lantern.workload import forecast, summary
 from lantern.workload.forecast import Forecast, Job
-from lantern.workload.irreversible import with_hazards
-from lantern.workload.pool import Pool
-from lantern.workload.ranking import Sighting, rank
-from lantern.workload.running import explain_all
-from lantern.workload.script import Statement
-from lantern.workload.session import with_settings
+from lantern.workload.running import Pool, explain_all
+from lantern.workload.summary import Occurrence, rank
 
 INTERRUPTED = 130
 
@@ -44,6 +42,7 @@ INTERRUPTED = 130
 @click.option("-a", "--analyze", is_flag=True, help="Run the statements, and roll writes back.")
 @scripts.timeout_option(None)
 @scripts.irreversible_option
+@alternatives_option
 @report_options
 @encoding_option
 @connection_options
@@ -68,9 +67,9 @@ def workload(
     with server.connect() as database:
         if analyze and not allow_irreversible:
             statements = with_hazards(database, statements)
-        narrator = LiveNarrator(database, options)
-        printer.store = narrator.store
-        told = _Workload(file, database, narrator, options, printer, timeout)
+        client = Client(database, show_warning, timeout)
+        printer.store = client.store()
+        told = _Workload(file, client, Extras(client), options, printer, timeout)
         jobs = told.jobs_of(statements)
         with closing(Pool(database, max(1, min(size, len(jobs))))) as pool:
             expected = told.foresee(jobs, pool, analyze)
@@ -89,8 +88,8 @@ def _read(file: str, encoding: str | None) -> list[Statement]:
 @dataclass
 class _Workload:
     file: str
-    database: connection
-    narrator: LiveNarrator
+    database: Client
+    extras: Extras
     options: Options
     printer: Printer
     timeout: float | None
@@ -100,7 +99,9 @@ class _Workload:
 
     def jobs_of(self, statements: list[Statement]) -> list[Job]:
         jobs: list[Job] = []
-        for statement in with_settings(self.database, statements, self.bad_settings.__setitem__):
+        for statement in with_settings(
+            self.database.connection, statements, self.bad_settings.__setitem__
+        ):
             if statement.has_plan:
                 jobs.append(Job(len(jobs) + 1, statement))
             else:
@@ -111,11 +112,11 @@ class _Workload:
         planned = explain_all(pool, [[job] for job in jobs], "VERBOSE", self.timeout)
         with progress_bar() as show:
             for done, job in enumerate(planned, 1):
-                forecast.predict(job, self.narrator.shelf)
+                forecast.predict(job, self.extras)
                 show("Planning", done, len(jobs))
         expected = forecast.arrange([job for job in jobs if job.plans], len(pool))
         if jobs and self.options.costs:
-            self._print(telling.forecast_section(jobs, expected, len(pool), analyze))
+            self._print(summary.forecast_section(jobs, expected, len(pool), analyze))
         return expected
 
     def run(self, expected: Forecast, pool: Pool) -> float:
@@ -136,39 +137,39 @@ class _Workload:
         for job in jobs:
             if not job.plans and not job.error:  # A rule has replaced it with nothing.
                 self._skip(job.statement)
-        tally = telling.Tally(jobs, self.skipped, self.failed_lines, connections, elapsed)
+        tally = summary.Tally(jobs, self.skipped, self.failed_lines, connections, elapsed)
         weights = tally.weights()
-        sightings: list[Sighting] = []
+        occurrences: list[Occurrence] = []
         for job in tally.jobs:
             if job.error:
                 self._fail(job.statement, job.error)
             if job in weights:
-                sightings += self._narrate(job, len(tally.jobs), weights[job])
+                occurrences += self._narrate(job, len(tally.jobs), weights[job])
         if tally.left:
             self.printer.status = INTERRUPTED
         self._print(
-            telling.ranking_section(tally, rank(sightings) if self.options.advice else None)
+            summary.ranking_section(tally, rank(occurrences) if self.options.advice else None)
         )
 
-    def _narrate(self, job: Job, count: int, weight: float) -> Iterator[Sighting]:
-        for place, (plan, outcome) in enumerate(zip(job.plans, job.outcomes, strict=False)):
+    def _narrate(self, job: Job, count: int, weight: float) -> Iterator[Occurrence]:
+        for place, plan in enumerate(job.plans):
             try:
-                report = self.narrator.narrate(plan, outcome)
+                report = pipeline.narrate(plan, self.options, self.extras, self.database)
             except Exception as fault:
                 self._fail(job.statement, as_error(fault))
                 return
-            opening = telling.opening(job, count, place, self.options.costs)
+            opening = summary.opening(job, count, place, self.options.costs)
             self.printer.report(report, self._source(job.statement), opening)
             part = weight * job.share_of(plan)
-            yield from (Sighting(job, it, part * it.share) for it in report.findings)
+            yield from (Occurrence(job, it, part * it.share) for it in report.findings)
 
-    def _print(self, section: telling.Section) -> None:
+    def _print(self, section: summary.Section) -> None:
         if self.printer.form == "json":
             echo_json(section.data)
         elif self.printer.form == "markdown":
-            self.printer.paragraphs(layout.markdown(section))
+            self.printer.paragraphs(summary.as_markdown(section))
         else:
-            self.printer.paragraphs(layout.text(section, self.printer.width))
+            self.printer.paragraphs(summary.as_text(section, self.printer.width))
 
     def _fail(self, statement: Statement, error: LanternError) -> None:
         self.failed_lines.append(statement.line)

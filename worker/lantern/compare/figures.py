@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from lantern.compare.outline import (
-    PHRASES,
     Change,
     Outline,
     counted,
@@ -12,29 +11,30 @@ from lantern.compare.outline import (
     scans_by_table,
     searches,
 )
+from lantern.english.catalogue import PHRASES
+from lantern.english.quantities import duration, in_words
+from lantern.plan.operators import DISABLE_COST
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node, Plan
-from lantern.quantities import duration, in_words
 
 _NOTICEABLE_RATIO = 1.2
 _NOTICEABLE_SHARE = 0.1  # Of the longer run.
 _SHORTEST = 0.1  # Milliseconds.
 _MOST_TABLES = 5
-_PENALTY = 1e10  # Before version 18, this is added to the cost of a method that is turned off.
 
 Table = tuple[str, list[Node], list[Node]]
 
 
 def verdict(old: Outline, new: Outline, differ: bool) -> str:
     before, after = old.plan, new.plan
-    told = PHRASES["verdict.different" if differ else "verdict.same"]
+    told = PHRASES["compare.verdict.different" if differ else "compare.verdict.same"]
     told += _speed(before, after) or _cost(before, after)
     if before.analyzed != after.analyzed:
-        which = PHRASES["verdict.first" if before.analyzed else "verdict.second"]
-        told += PHRASES.say("verdict.one_measured", which=which)
+        which = PHRASES["compare.verdict.first" if before.analyzed else "compare.verdict.second"]
+        told += PHRASES.say("compare.verdict.one_measured", which=which)
     if old.scans and new.scans and not any(a and b for _, a, b in scans_by_table(old, new)):
-        told += PHRASES["verdict.unrelated"]
-    return told + (PHRASES["verdict.cut_off"] if before.cut_off or after.cut_off else "")
+        told += PHRASES["compare.verdict.unrelated"]
+    return told + (PHRASES["compare.verdict.cut_off"] if before.cut_off or after.cut_off else "")
 
 
 def _elapsed(plan: Plan) -> float | None:
@@ -58,24 +58,28 @@ def _speed(before: Plan, after: Plan) -> str:
         return ""
     times = {"before": _time(was), "after": _time(now)}
     if not _differ(was, now, _SHORTEST):
-        return PHRASES.say("verdict.level", **times)
+        return PHRASES.say("compare.verdict.level", **times)
     if not min(was, now):
-        return PHRASES.say("verdict.took", **times)
+        return PHRASES.say("compare.verdict.took", **times)
     ratio = max(was, now) / min(was, now)
     shown = f"{ratio:.1f}" if ratio < 10 else f"{ratio:,.0f}"
-    return PHRASES.say("verdict.faster" if now < was else "verdict.slower", ratio=shown, **times)
+    return PHRASES.say(
+        "compare.verdict.faster" if now < was else "compare.verdict.slower", ratio=shown, **times
+    )
 
 
 def _cost(before: Plan, after: Plan) -> str:
     was, now = before.root.total_cost, after.root.total_cost
     if was is None or now is None:
         return ""
-    if any((node.total_cost or 0) >= _PENALTY for it in (before, after) for node in it.nodes):
+    if any((node.total_cost or 0) >= DISABLE_COST for it in (before, after) for node in it.nodes):
         return ""
     if was == now:
-        return PHRASES["verdict.same_cost"]
+        return PHRASES["compare.verdict.same_cost"]
     places = 0 if min(was, now) >= 100 and abs(was - now) >= 1 else 2 if min(was, now) >= 1 else 4
-    return PHRASES.say("verdict.cost", before=f"{was:,.{places}f}", after=f"{now:,.{places}f}")
+    return PHRASES.say(
+        "compare.verdict.cost", before=f"{was:,.{places}f}", after=f"{now:,.{places}f}"
+    )
 
 
 def measured_changes(old: Outline, new: Outline) -> Iterator[Change]:
@@ -89,18 +93,18 @@ def measured_changes(old: Outline, new: Outline) -> Iterator[Change]:
 
 
 def _rows(count: float, about: bool = False) -> str:
-    told = PHRASES.count("rows.row", count)
-    return PHRASES.say("rows.about", amount=told) if about else told
+    told = PHRASES.count("compare.rows.row", count)
+    return PHRASES.say("compare.rows.about", amount=told) if about else told
 
 
 def _result(before: Node, after: Node) -> Iterator[Change]:
     if before.rows is not None and after.rows is not None:
         if before.rows != after.rows:
             counts = {"before": _rows(before.rows), "after": _rows(after.rows)}
-            yield Change("rows", PHRASES.say("rows.returned", **counts))
+            yield Change("rows", PHRASES.say("compare.rows.returned", **counts))
     elif before.plan_rows and after.plan_rows and _differ(before.plan_rows, after.plan_rows, 1):
         counts = {"before": _rows(before.plan_rows), "after": _rows(after.plan_rows, about=True)}
-        yield Change("rows", PHRASES.say("rows.expected", **counts))
+        yield Change("rows", PHRASES.say("compare.rows.expected", **counts))
 
 
 def _families(old: Outline, new: Outline) -> list[Table]:
@@ -126,7 +130,9 @@ def _examined(tables: list[Table]) -> Iterator[Change]:
         if all(sides) and _differ(was, now, 10):
             rounded = [any(scan.rounded for scan in side) for side in sides]
             counts = {"before": _rows(was, rounded[0]), "after": _rows(now, rounded[1])}
-            found.append((abs(was - now), PHRASES.say("rows.examined", table=name, **counts)))
+            found.append(
+                (abs(was - now), PHRASES.say("compare.rows.examined", table=name, **counts))
+            )
     yield from (Change("rows", text) for _, text in sorted(found, reverse=True)[:_MOST_TABLES])
 
 
@@ -139,10 +145,14 @@ def _times(old: Outline, new: Outline, tables: list[Table]) -> Iterator[Change]:
     longer = max(_elapsed(before) or 0, _elapsed(after) or 0)
     rest = [sum(n.own_time or 0 for n in it.nodes) - _reading(it.scans) for it in (old, new)]
     parts: list[tuple[str, str, float | None, float | None]] = [
-        *(("time.table", name, _reading(a), _reading(b)) for name, a, b in tables if a and b),
-        ("time.rest", "", rest[0], rest[1]),
-        ("time.outside", "", before.other_time, after.other_time),
-        ("time.planning", "", before.planning_time, after.planning_time),
+        *(
+            ("compare.time.table", name, _reading(a), _reading(b))
+            for name, a, b in tables
+            if a and b
+        ),
+        ("compare.time.rest", "", rest[0], rest[1]),
+        ("compare.time.outside", "", before.other_time, after.other_time),
+        ("compare.time.planning", "", before.planning_time, after.planning_time),
     ]
     for key, name, was, now in parts:
         least = max(_SHORTEST, _NOTICEABLE_SHARE * longer)
@@ -151,14 +161,9 @@ def _times(old: Outline, new: Outline, tables: list[Table]) -> Iterator[Change]:
 
 
 def _spills(old: Outline, new: Outline) -> Iterator[Change]:
-    was, now = ([it.title(node) for node in it.nodes if _used_disk(node)] for it in (old, new))
-    for key, steps, others in (("time.fits", was, now), ("time.spills", now, was)):
+    was, now = (
+        [it.title(node) for node in it.nodes if it.engine.has_spilled(node)] for it in (old, new)
+    )
+    for key, steps, others in (("compare.time.fits", was, now), ("compare.time.spills", now, was)):
         if only := [indefinite(step) for step in steps if step not in others]:
             yield Change("time", PHRASES.say(key, steps=counted(only)))
-
-
-def _used_disk(node: Node) -> bool:
-    if node.showplan:
-        return any(caution.kind == "SpillToTempDb" for caution in node.showplan.cautions)
-    on_disk = any(run.sort_space_type == "Disk" or run.disk_usage for run in node.runs())
-    return on_disk or (node.hash_batches or 0) > 1

@@ -2,22 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
-from lantern.phrasebook import load_phrases
-from lantern.plan.operators import SUBPLANS, operator_of
+from lantern.engines import engine_of
+from lantern.english.catalogue import PHRASES
+from lantern.plan.operators import APPENDS, BITMAP_SEARCHES, SUBPLANS, is_write
 from lantern.plan.partitions import family_alias
 from lantern.plan.tree import Node, Plan
 from lantern.poem.store import Store
-
-PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
-
-_PARTS_OF_SCANS = ("Bitmap Index Scan", "BitmapAnd", "BitmapOr")
-# These only follow from the scans and joins, whose changes are told.
-_IMPLIED = (*_PARTS_OF_SCANS, "Hash", "Append", "Result", "Subquery Scan", "Compute Scalar")
-_WRITES = ("Insert", "Update", "Delete", "Merge")
 
 
 class Change(Struct):
@@ -29,13 +22,16 @@ class Outline:
     def __init__(self, plan: Plan, store: Store, brief: bool = False) -> None:
         """`brief` leaves out grouping keys, and the steps that only serve parallel workers."""
         self.plan = plan
+        self.engine = engine_of(plan)
         self._brief = brief
         self.nodes = nodes = list(plan.root.walk())
         self._operators = store.operators(plan.source)
         self.scans = [node for node in nodes if _is_scan(node)]
         self.joins = [node for node in nodes if node.join_type and len(inputs(node)) > 1]
         told = {*self.scans, *self.joins, *filter(_serves_workers, nodes if brief else ())}
-        self.others = [it for it in nodes if it not in told and it.node_type not in _IMPLIED]
+        self.others = [
+            it for it in nodes if it not in told and it.node_type not in self.engine.implied
+        ]
         self.tables: dict[Node, tuple[str, ...]] = {}  # Under each node, in the order of the joins.
         names = self._scan_names()
         for node in reversed(nodes):
@@ -45,7 +41,9 @@ class Outline:
 
     def _scan_names(self) -> dict[Node, str]:
         """A table's own name, unless it is a partition or is read more than once."""
-        members = {child for node in self.nodes if _is_append(node) for child in node.plans}
+        members = {
+            child for node in self.nodes if node.node_type in APPENDS for child in node.plans
+        }
         for node in self.nodes:
             members.update(inputs(node) if node in members else ())
         readings = Counter(map(_source, self.scans))
@@ -53,19 +51,18 @@ class Outline:
         return {it: family_alias(it) if it in members else names[it] or "" for it in self.scans}
 
     def title(self, node: Node) -> str:
-        is_lookup = node.showplan and node.showplan.lookup and node.node_type != "RID Lookup"
-        operator = self._operators.get("keylookup" if is_lookup else operator_of(node))
+        operator = self._operators.get(self.engine.operator_shown(node))
         name = operator.alias if operator and operator.alias else node.node_type.lower()
         if node.partial_mode in ("Partial", "Finalize") and not self._brief:
-            name = PHRASES.say(f"method.{node.partial_mode}", name=name)
+            name = PHRASES.say(f"compare.method.{node.partial_mode}", name=name)
         return node.custom_plan_provider or name
 
     def scan_method(self, scan: Node) -> str:
         name = self.title(scan)
         if scan.scan_direction == "Backward":
-            name = PHRASES.say("method.backward", name=name)
+            name = PHRASES.say("compare.method.backward", name=name)
         return indefinite(
-            PHRASES.say("method.parallel", name=name) if scan.parallel_aware else name
+            PHRASES.say("compare.method.parallel", name=name) if scan.parallel_aware else name
         )
 
     def join_method(self, join: Node) -> str:
@@ -73,16 +70,20 @@ class Outline:
         kind = (join.join_type or "").removeprefix("Right ").lower()
         kind = "outer" if kind in ("left", "right") else kind
         name = self.title(join)
-        if join.node_type == "Nested Loops":
+        if name.endswith(" loops"):
             name = f"{name} join"
         return indefinite(
-            name if kind == "inner" else PHRASES.say("method.kind", name=name, kind=kind)
+            name if kind == "inner" else PHRASES.say("compare.method.kind", name=name, kind=kind)
         )
 
     def step(self, node: Node) -> str:
         method = indefinite(self.title(node))
         keys = node.sort_key or (() if self._brief else node.group_key)
-        return PHRASES.say("method.keys", method=method, keys=", ".join(keys)) if keys else method
+        return (
+            PHRASES.say("compare.method.keys", method=method, keys=", ".join(keys))
+            if keys
+            else method
+        )
 
 
 def scans_by_table(old: Outline, new: Outline) -> Iterable[tuple[str, list[Node], list[Node]]]:
@@ -101,7 +102,11 @@ def scans_by_table(old: Outline, new: Outline) -> Iterable[tuple[str, list[Node]
             yield name, before, after
             continue
         for alias, old_scans, new_scans in _by_alias(before, after):
-            shown = name if alias == name else PHRASES.say("table.aliased", name=name, alias=alias)
+            shown = (
+                name
+                if alias == name
+                else PHRASES.say("compare.table.aliased", name=name, alias=alias)
+            )
             yield shown, old_scans, new_scans
 
 
@@ -117,7 +122,7 @@ def searches(scan: Node) -> list[Node]:
     """The nodes that read an index for a scan: itself, or the ones under a bitmap scan."""
     found = [scan]
     for node in found:
-        found += [child for child in inputs(node) if child.node_type in _PARTS_OF_SCANS]
+        found += [child for child in inputs(node) if child.node_type in BITMAP_SEARCHES]
     return [node for node in found if node.index_name]
 
 
@@ -127,14 +132,16 @@ def inputs(node: Node) -> list[Node]:
 
 def indefinite(name: str) -> str:
     if name in ("memoize", "materialize"):  # Verbs, which take no article by themselves.
-        name = PHRASES.say("method.step", name=name)
+        name = PHRASES.say("compare.method.step", name=name)
     is_vowel = name.startswith(("a", "e", "i", "o", "up", "RID"))
-    return PHRASES.say("method.an" if is_vowel else "method.a", name=name)
+    return PHRASES.say("compare.method.an" if is_vowel else "compare.method.a", name=name)
 
 
 def counted(methods: Iterable[str]) -> str:
     told = [
-        method if count == 1 else PHRASES.say("method.times", method=method, count=f"{count:,}")
+        method
+        if count == 1
+        else PHRASES.say("compare.method.times", method=method, count=f"{count:,}")
         for method, count in Counter(methods).items()
     ]
     return PHRASES.series(told, most=5)
@@ -143,7 +150,9 @@ def counted(methods: Iterable[str]) -> str:
 def named(tables: Sequence[str]) -> str:
     names = PHRASES.series(tables, most=4)
     many = len(tables) > 4
-    return PHRASES.say("table.many", count=f"{len(tables):,}", names=names) if many else names
+    return (
+        PHRASES.say("compare.table.many", count=f"{len(tables):,}", names=names) if many else names
+    )
 
 
 def _source(node: Node) -> str:
@@ -151,13 +160,8 @@ def _source(node: Node) -> str:
 
 
 def _is_scan(node: Node) -> bool:
-    writes = node.node_type == "ModifyTable" or node.node_type.endswith(_WRITES)
-    return bool(node.alias) and not writes and node.node_type != "Subquery Scan"
+    return bool(node.alias) and not is_write(node) and node.node_type != "Subquery Scan"
 
 
 def _serves_workers(node: Node) -> bool:
     return node.workers_planned is not None or node.partial_mode == "Finalize"
-
-
-def _is_append(node: Node) -> bool:
-    return node.node_type in ("Append", "Merge Append")

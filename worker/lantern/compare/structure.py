@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lantern.compare.outline import (
-    PHRASES,
     Change,
     Outline,
     counted,
@@ -14,6 +13,7 @@ from lantern.compare.outline import (
     scans_by_table,
     searches,
 )
+from lantern.english.catalogue import PHRASES
 from lantern.plan.tree import Node
 
 _SORTS = ("Sort", "Incremental Sort")
@@ -25,7 +25,7 @@ _FEW = 3  # More tables than this with one change are partitions, each with an i
 def structural_changes(old: Outline, new: Outline) -> Iterator[Change]:
     changes = [*_scans(old, new), *_joins(old, new), *_steps(old, new), *_workers(old, new)]
     if not changes and _skeleton(old) != _skeleton(new):
-        changes.append(Change("operator", PHRASES["operator.arranged"]))
+        changes.append(Change("operator", PHRASES["compare.operator.arranged"]))
     yield from changes
 
 
@@ -36,8 +36,9 @@ def _skeleton(outline: Outline) -> list[tuple[object, ...]]:
 
 def _change(key: str, before: str, after: str, **names: str) -> Change:
     """`key` is the phrase for a replacement, which has siblings for the other two cases."""
-    kind = key.partition(".")[0]
-    key = key if before and after else f"{kind}.added" if after else f"{kind}.removed"
+    kind = key.split(".")[1]
+    if not (before and after):
+        key = f"compare.{kind}.added" if after else f"compare.{kind}.removed"
     return Change(kind, PHRASES.say(key, before=before, after=after, **names))
 
 
@@ -53,9 +54,13 @@ def _scans(old: Outline, new: Outline) -> Iterator[Change]:
     for plain, tables in alike.items():
         if len(tables) > _FEW or not plain[1]:
             shown = (plain if plain[0] != plain[1] else tables[0][1:]) if plain[1] else ("-", "")
-            yield _change("scan.changed", *shown, table=named([table for table, *_ in tables]))
+            yield _change(
+                "compare.scan.changed", *shown, table=named([table for table, *_ in tables])
+            )
         else:
-            yield from (_change("scan.changed", was, now, table=it) for it, was, now in tables)
+            yield from (
+                _change("compare.scan.changed", was, now, table=it) for it, was, now in tables
+            )
 
 
 def _methods(outline: Outline, scans: list[Node]) -> str:
@@ -65,14 +70,16 @@ def _methods(outline: Outline, scans: list[Node]) -> str:
 def _method(outline: Outline, scan: Node) -> str:
     method = outline.scan_method(scan)
     indexes = PHRASES.series(sorted({node.index_name or "" for node in searches(scan)}))
-    return PHRASES.say("method.index", method=method, indexes=indexes) if indexes else method
+    return (
+        PHRASES.say("compare.method.index", method=method, indexes=indexes) if indexes else method
+    )
 
 
 def _search(table: str, before: Node, after: Node) -> Iterator[Change]:
     """The same index may be searched for more or for less. Other constants are no change."""
     if _CONSTANT.sub("", _bare(before.index_cond)) != _CONSTANT.sub("", _bare(after.index_cond)):
-        was, now = (scan.index_cond or PHRASES["scan.whole"] for scan in (before, after))
-        yield _change("scan.searched", was, now, table=table)
+        was, now = (scan.index_cond or PHRASES["compare.scan.whole"] for scan in (before, after))
+        yield _change("compare.scan.searched", was, now, table=table)
 
 
 def _bare(expression: str | None) -> str:
@@ -89,11 +96,11 @@ def _joins(old: Outline, new: Outline) -> Iterator[Change]:
     if gone and come:
         was, now = _order(old, gone, before, after), _order(new, come, after, before)
         if was != now:
-            yield Change("order", PHRASES.say("order.joins", before=was, after=now))
+            yield Change("order", PHRASES.say("compare.order.joins", before=was, after=now))
     methods = Counter(map(old.join_method, gone)), Counter(map(new.join_method, come))
     if methods[0] != methods[1]:
         was, now = (counted((a - b).elements()) for a, b in (methods, methods[::-1]))
-        yield _change("join.methods", was, now)
+        yield _change("compare.join.methods", was, now)
 
 
 def _by_tables(outline: Outline) -> dict[frozenset[str], Node]:
@@ -106,19 +113,19 @@ def _join(old: Outline, before: Node, new: Outline, after: Node) -> Iterator[Cha
     old_outer, old_inner = (old.tables[side] for side in inputs(before)[:2])
     outer, inner = (new.tables[side] for side in inputs(after)[:2])
     if not (outer and inner):
-        yield from [_change("join.methods", was, now)] if was != now else ()
+        yield from [_change("compare.join.methods", was, now)] if was != now else ()
     elif was != now:
-        yield _change("join.changed", was, now, left=_side(outer), right=_side(inner))
+        yield _change("compare.join.changed", was, now, left=_side(outer), right=_side(inner))
     elif set(outer) == set(old_inner) != set(inner):
         if after.hash_cond:
-            yield _change("join.hashed", _side(old_inner), _side(inner))
+            yield _change("compare.join.hashed", _side(old_inner), _side(inner))
         elif not after.merge_cond:
-            yield _change("join.looped", _side(old_outer), _side(outer))
+            yield _change("compare.join.looped", _side(old_outer), _side(outer))
 
 
 def _side(tables: tuple[str, ...]) -> str:
     names = PHRASES.series(tables, most=5)
-    return PHRASES.say("table.group", names=names) if len(tables) > 1 else names
+    return PHRASES.say("compare.table.group", names=names) if len(tables) > 1 else names
 
 
 def _order(
@@ -152,10 +159,12 @@ def _sequence(outline: Outline, top: Node) -> str:
             continue
         first, *rest = sorted(sides, key=lambda side: -len(outline.tables[side]))
         later = [
-            PHRASES.say("table.group", names=told[it]) if len(outline.tables[it]) > 1 else told[it]
+            PHRASES.say("compare.table.group", names=told[it])
+            if len(outline.tables[it]) > 1
+            else told[it]
             for it in rest
         ]
-        told[node] = PHRASES["order.then"].join(dict.fromkeys([told[first], *later]))
+        told[node] = PHRASES["compare.order.then"].join(dict.fromkeys([told[first], *later]))
     return told[top]
 
 
@@ -166,10 +175,10 @@ def _steps(old: Outline, new: Outline) -> Iterator[Change]:
         now = [new.step(node) for node in come if (node.node_type in _SORTS) == sorts]
         regrouped = all(node.group_key for node in gone + come if node.node_type not in _SORTS)
         if was and now and not sorts and regrouped:
-            yield _change("operator.changed", counted(was), counted(now))
+            yield _change("compare.operator.changed", counted(was), counted(now))
             continue
-        yield from [_change(kind, counted(was), "")] if was else ()
-        yield from [_change(kind, "", counted(now))] if now else ()
+        yield from [_change(f"compare.{kind}", counted(was), "")] if was else ()
+        yield from [_change(f"compare.{kind}", "", counted(now))] if now else ()
 
 
 def _unmatched(outline: Outline, other: Outline) -> list[Node]:
@@ -190,4 +199,4 @@ def _identity(outline: Outline, node: Node) -> tuple[str, ...]:
 def _workers(old: Outline, new: Outline) -> Iterator[Change]:
     was, now = (max(node.workers_planned or 0 for node in it.nodes) for it in (old, new))
     if was and now and was != now:
-        yield _change("operator.workers", str(was), str(now))
+        yield _change("compare.operator.workers", str(was), str(now))

@@ -4,12 +4,12 @@ import re
 from typing import Final
 
 from lantern.narration.wording import Wording
-from lantern.plan.operators import APPENDS, JOINS, operator_of
-from lantern.plan.partitions import fold_alike
+from lantern.plan.operators import APPENDS, GATHERS, JOINS, operator_of
+from lantern.plan.partitions import below_append, folded_inputs, is_nested
 from lantern.plan.tree import Node
 
 # These have inputs to lay out in a special way, so they cannot be folded into their consumer.
-_STRUCTURAL: Final = frozenset({*JOINS, *APPENDS, "Recursive Union", "Gather", "Gather Merge"})
+_STRUCTURAL: Final = frozenset({*JOINS, *APPENDS, "Recursive Union", *GATHERS})
 # These give the rows that they were given, so that the input's name still fits afterwards.
 KEEP_ROWS: Final = frozenset({"Hash", "Sort", "Incremental Sort", "Materialize", "Memoize"})
 _SUBPLAN: Final = re.compile(r"(hashed )?(SubPlan \w+)\)")
@@ -46,7 +46,6 @@ class Layout:
     def __init__(self, root: Node, wording: Wording) -> None:
         self.acts: list[Act] = []
         self.source: dict[Node, Act] = {}
-        self.folded_inputs: dict[Node, list[Node]] = {}
         self._wording = wording
         self._opening: list[Block] = []
         self._hashed: dict[Node, set[str]] = {}  # The names of each node's hashed subplans.
@@ -155,18 +154,17 @@ class Layout:
         return self._add(node, auxiliaries, block)
 
     def _append(self, append: Node, block: Block) -> Act:
-        """Sub-partitions can have an Append of their own, which the reader need not know."""
-        nested: list[Node] = []
-        inputs = self.folded_inputs[append] = fold_alike(_branches(append, nested))
-        act = self._after(append, inputs, [], block)
-        act.silent += nested
+        act = self._after(append, folded_inputs(append), [], block)
+        act.silent += [it for it in below_append(append) if is_nested(it)]
         return act
 
     def _is_plain_gate(self, result: Node) -> bool:
         """A test that decides whether to run its input at all is told as a heading above it."""
-        ours = not self._wording.classic and "result" not in self._wording.reworded
+        builtin_wording = not self._wording.classic and "result" not in self._wording.reworded
         waiting = any(subplan not in self.source for subplan in result.subplans)
-        return ours and not (result.filter or waiting or result.one_time_filter == "false")
+        return builtin_wording and not (
+            result.filter or waiting or result.one_time_filter == "false"
+        )
 
     def _only_passes_on(self, node: Node, last: Act, block: Block) -> bool:
         if node.node_type == "Result":
@@ -182,18 +180,23 @@ class Layout:
     def _loop(self, join: Node, block: Block) -> Act:
         outer, inner = join.inputs
         self._lay_out(outer, block)
-        ours = not self._wording.classic and "nestedloop" not in self._wording.reworded
-        cache = inner if ours and self._is_plain_cache(inner, join) else None
+        builtin_wording = not self._wording.classic and "nestedloop" not in self._wording.reworded
+        cache = inner if builtin_wording and self._is_plain_cache(inner, join) else None
         start = len(self.acts)
         last = self._within("loop", join, inner.inputs[0] if cache else inner, block, repeats=True)
         first = self.acts[start]
         simple = len(self.acts) == start + 1 and len(last.opens) == 1 and not last.loop
-        if ours and simple and not (join.actual_loops and last.node.actual_loops == 0):
+        if builtin_wording and simple and not (join.actual_loops and last.node.actual_loops == 0):
             last.opens, last.block, last.loop, last.cache = [], block, join, cache
             return last
         if cache:
             last = self.source[cache] = self._add(cache, [], first.opens[0])
-        if ours and join.join_type == "Inner" and not join.join_filter and not join.filter:
+        if (
+            builtin_wording
+            and join.join_type == "Inner"
+            and not join.join_filter
+            and not join.filter
+        ):
             if not join.subplans and not (join.inner_unique and join.rows != inner.rows):
                 first.silent.append(join)
                 return last
@@ -217,14 +220,3 @@ class Layout:
             act.opens, self._opening = self._opening, []
         self.acts.append(act)
         return act
-
-
-def _branches(append: Node, nested: list[Node]) -> list[Node]:
-    branches = []
-    for child in append.inputs:
-        if child.node_type == append.node_type and not child.subplans:
-            nested.append(child)
-            branches += _branches(child, nested)
-        else:
-            branches.append(child)
-    return branches

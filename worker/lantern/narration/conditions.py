@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Final
 
-from lantern.narration.quoting import MOST_ITEMS, NUMBER_TYPES, Quoter, without_implicit_casts
-from lantern.narration.subqueries import Subqueries
-from lantern.phrasebook import Phrasebook
+from lantern.english.catalogue import Phrasebook
+from lantern.narration.quoting import MOST_ITEMS, Quoter
 from lantern.plan.expression import (
     MIRRORED,
+    NUMBER_TYPES,
     Call,
     Cast,
     Column,
@@ -22,6 +22,7 @@ from lantern.plan.expression import (
     Tested,
     conjuncts,
     each_element,
+    without_implicit_casts,
 )
 from lantern.plan.expression_parser import parse
 
@@ -35,13 +36,16 @@ _PATTERN_KINDS: Final = {("%", "%"): "contains", ("", "%"): "starts", ("%", ""):
 
 
 class Conditions:
-    def __init__(self, quoter: Quoter, subqueries: Subqueries, phrases: Phrasebook) -> None:
+    def __init__(self, quoter: Quoter, phrases: Phrasebook) -> None:
         self._quoter = quoter
-        self._subqueries = subqueries
+        self._subplans = quoter.subplans
         self._phrases = phrases
 
     def english(self, text: str) -> str:
         return self._tell(parse(text))
+
+    def value(self, text: str) -> str:
+        return self._quoter.value(parse(text))
 
     def join(self, text: str) -> tuple[str, str]:
         """A join condition as "a = b", and as "a to b" when it only equates."""
@@ -59,7 +63,7 @@ class Conditions:
 
     def _tell(self, condition: Expression) -> str:
         if isinstance(condition, (Symbol, SubqueryUse)):
-            condition = self._subqueries.resolve(condition)
+            condition = self._subplans.resolve(condition)
         match condition:
             case Operation(quantifier=""):
                 return " ".join(self._comparison(condition))
@@ -71,7 +75,7 @@ class Conditions:
             case Tested(operand, test):
                 return f"{self._subject(operand)} {self._phrases[f'condition.test.{test}']}"
             case Prefixed(operand, "NOT"):
-                return self._negation(self._subqueries.resolve(operand))
+                return self._negation(self._subplans.resolve(operand))
         return self._truth(condition, holds=True) or self._quoter.sql(condition)
 
     def _junction(self, junction: Junction, nested: bool = False) -> str:
@@ -171,7 +175,7 @@ class Conditions:
 
     def _truth(self, condition: Expression, holds: bool) -> str | None:
         """A condition that is a boolean value, or a test against a subquery."""
-        say, step = self._phrases.say, self._subqueries.step
+        say, step = self._phrases.say, self._quoter.step
         match condition:
             case Call("EXISTS", [SubqueryUse() as use]):
                 return say("subquery.exists" if holds else "subquery.not_exists", step=step(use))
@@ -186,17 +190,17 @@ class Conditions:
 
     def _quantified(self, test: Expression, quantifier: str, holds: bool) -> str | None:
         say = self._phrases.say
-        uses = [self._subqueries.resolve(part) for part in test.walk()]
+        uses = [self._subplans.resolve(part) for part in test.walk()]
         mentioned = [use for use in uses if isinstance(use, SubqueryUse)]
         if not mentioned:
             return None
-        step = self._subqueries.step(mentioned[-1])
+        step = self._quoter.step(mentioned[-1])
         terms = conjuncts(test)
         direct = [t for t in terms if isinstance(t, Operation) and self._quoter.subquery(t.right)]
         subjects = [self._quoter.operand(term.left) for term in direct]
         if quantifier == "ANY" and [t.operator for t in direct] == ["="] * len(terms):
             subject = subjects[0] if len(terms) == 1 else f"({', '.join(subjects)})"
-            not_in = len(terms) == 1 and self._subqueries.heeds_nulls(mentioned[-1])
+            not_in = len(terms) == 1 and self._subplans.heeds_nulls(mentioned[-1])
             key = "among" if holds else "not_in" if not_in else "not_among"
             return say(f"subquery.{key}", subject=subject, step=step)
         if not holds:

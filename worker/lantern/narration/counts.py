@@ -2,14 +2,14 @@
 
 from typing import Final
 
+from lantern.english.catalogue import Phrasebook
+from lantern.english.quantities import digits, in_words, share
 from lantern.narration.acts import Act
+from lantern.narration.context import NarrationContext
 from lantern.narration.sentence import is_one_row
-from lantern.narration.telling import Telling
-from lantern.phrasebook import Phrasebook
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.partitions import read_members
 from lantern.plan.tree import Node
-from lantern.quantities import digits, in_words, share
 
 # Below this, an average that EXPLAIN rounded could make the total wrong by more than a tenth.
 _FEWEST_TO_MULTIPLY: Final = 5
@@ -25,21 +25,21 @@ def counted_node(act: Act) -> Node:
     return act.silent[0] if act.node.members and _ends_in_append(act) else act.node
 
 
-def amount(act: Act, telling: Telling) -> str:
+def amount(act: Act, ctx: NarrationContext) -> str:
     """Empty when the plan has no counts, or the user turned them off."""
     node = counted_node(act)
     unit = "count.group" if _gives_groups(act.loop or act.node) else "count.row"
-    estimated = telling.options.costs and node.plan_rows is not None
+    estimated = ctx.options.costs and node.plan_rows is not None
     if node.actual_loops is None:
-        return _estimate(node, act, unit, telling.phrases) if estimated else ""
+        return _estimate(node, act, unit, ctx.phrases) if estimated else ""
     if not node.actual_loops or (act.loop is None and not act.node.actual_loops):
-        return telling.phrases["count.never"]
-    told = _measurement(act.loop or act.node, act, unit, telling.phrases)
+        return ctx.phrases["count.never"]
+    told = _measurement(act.loop or act.node, act, unit, ctx.phrases)
     if act.node.members and act.loop is None:
-        told = _with_outlier(told, act.node, telling)
-    if estimated and telling.options.verbose:
+        told = _with_outlier(told, act.node, ctx)
+    if estimated and ctx.options.verbose:
         expected = f"{(node.plan_rows or 0.0) * node.actual_loops:,.0f}"
-        return telling.phrases.say("count.expected", amount=told, estimate=expected)
+        return ctx.phrases.say("count.expected", amount=told, estimate=expected)
     return told
 
 
@@ -124,16 +124,16 @@ def _fraction(rows: float, examined: float, unit: str, phrases: Phrasebook) -> s
     )
 
 
-def _with_outlier(told: str, folded: Node, telling: Telling) -> str:
+def _with_outlier(told: str, folded: Node, ctx: NarrationContext) -> str:
     """Name the partition that gave most of the rows."""
     top = max(folded.members, key=lambda member: member.rows or 0.0)
     part, whole = top.rows or 0.0, folded.rows or 0.0
     if not part or not top.relation_name or folded.rounded or len(read_members(folded)) == 1:
         return told
-    table = telling.names.relation(top)
+    table = ctx.names.relation(top)
     if part == whole:
-        return telling.phrases.say("count.all_from", amount=told, table=table)
+        return ctx.phrases.say("count.all_from", amount=told, table=table)
     if part > _OUTLIER_SHARE * whole and len(folded.members) >= _FEWEST_FOR_OUTLIER:
         most = in_words(share(part, whole))
-        return telling.phrases.say("count.most_from", amount=told, share=most, table=table)
+        return ctx.phrases.say("count.most_from", amount=told, share=most, table=table)
     return told

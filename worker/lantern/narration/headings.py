@@ -1,38 +1,36 @@
 """The line that opens a loop, a subquery, a recursion or parallel work."""
 
+from lantern.english.catalogue import Phrasebook
+from lantern.english.quantities import digits
 from lantern.narration.acts import Act, Block
-from lantern.narration.operators.joins import title
+from lantern.narration.context import NarrationContext
 from lantern.narration.sentence import is_one_row
-from lantern.narration.telling import Telling
-from lantern.phrasebook import Phrasebook
 from lantern.plan.operators import operator_of
 from lantern.plan.partitions import total_loops
 from lantern.plan.tree import Node
-from lantern.quantities import digits
 from lantern.report import Heading
 
 
-def heading(block: Block, first: Act, telling: Telling) -> Heading:
+def heading(block: Block, first: Act, ctx: NarrationContext) -> Heading:
     if block.kind == "loop":
-        text = _loop(block.node, first, telling)
+        text = _loop(block.node, first, ctx)
     elif block.kind == "recursion":
-        text = _recursion(block.node, telling.phrases)
+        text = _recursion(block.node, ctx.phrases)
     elif block.kind == "gate":
-        telling.names.enter(first)
-        telling.names.scanned = ""
-        test = telling.conditions.english(block.node.one_time_filter or "")
-        text = telling.phrases.say("heading.gate", cond=test)
+        ctx.names.enter(first)
+        test = ctx.conditions.english(block.node.one_time_filter or "")
+        text = ctx.phrases.say("heading.gate", cond=test)
     elif block.kind == "parallel":
-        text = _parallel(block.node, telling.phrases)
+        text = _parallel(block.node, ctx.phrases)
     else:
-        text = _subquery(block, telling)
-    return Heading(telling.phrases.say("heading.line", text=text), block.depth - 1)
+        text = _subquery(block, ctx)
+    return Heading(ctx.phrases.say("heading.line", text=text), block.depth - 1)
 
 
-def _loop(join: Node, first: Act, telling: Telling) -> str:
-    say, outer = telling.phrases.say, join.inputs[0]
-    telling.operators_told[operator_of(join)] = join.node_type
-    near = not telling.wording.classic and telling.follows(first, outer)
+def _loop(join: Node, first: Act, ctx: NarrationContext) -> str:
+    say, outer = ctx.phrases.say, join.inputs[0]
+    ctx.operators_told[operator_of(join)] = join.node_type
+    near = not ctx.wording.classic and ctx.follows(first, outer)
     runs = total_loops(join.inputs[1])
     if is_one_row(outer):
         key = "input.that" if near else "input.only"
@@ -40,12 +38,12 @@ def _loop(join: Node, first: Act, telling: Telling) -> str:
         key = "input.those_counted" if near else "input.each_counted"
     else:
         key = "input.each_of_those" if near else "input.each"
-    step = telling.step(outer)
-    if telling.is_joined(outer):
-        step = telling.joined_steps(outer)
+    step = ctx.step(outer)
+    if ctx.is_joined(outer):
+        step = ctx.joined_steps(outer)
         key = "input.each_joined_counted" if key == "input.each_counted" else "input.each_joined"
     each = say(key, step=step, count=digits(runs))
-    return say("heading.loop", each=each, name=title(join, telling))
+    return say("heading.loop", each=each, name=ctx.engine.join_title(join, ctx))
 
 
 def _recursion(union: Node, phrases: Phrasebook) -> str:
@@ -73,13 +71,13 @@ def _parallel(gather: Node, phrases: Phrasebook) -> str:
     return phrases.say(key, count=processes, workers=workers)
 
 
-def _subquery(block: Block, telling: Telling) -> str:
-    say, plan = telling.phrases.say, block.node
+def _subquery(block: Block, ctx: NarrationContext) -> str:
+    say, plan = ctx.phrases.say, block.node
     loops = plan.actual_loops
     if block.kind == "correlated":
-        key = "heading.unused" if loops == 0 else _purpose(plan, telling)
-        runs = f" ({times(loops, telling.phrases)})" if loops else ""
-        return say(key, step=_user(plan, telling), runs=runs)
+        key = "heading.unused" if loops == 0 else _purpose(plan, ctx)
+        runs = f" ({times(loops, ctx.phrases)})" if loops else ""
+        return say(key, step=_user(plan, ctx), runs=runs)
     if loops == 0:
         key = "heading.cte_unused" if block.kind == "cte" else "heading.unused"
     else:
@@ -87,13 +85,13 @@ def _subquery(block: Block, telling: Telling) -> str:
     if plan.node_type == "ModifyTable" and loops != 0:
         key = "heading.writing_cte" if plan.users else "heading.writing_cte_unread"
     if block.kind == "cte":
-        return say(key, name=telling.names.quote((plan.subplan_name or "")[4:]))
-    return say(key, step=_user(plan, telling))
+        return say(key, name=ctx.names.quote((plan.subplan_name or "")[4:]))
+    return say(key, step=_user(plan, ctx))
 
 
-def _purpose(subplan: Node, telling: Telling) -> str:
+def _purpose(subplan: Node, ctx: NarrationContext) -> str:
     """A subquery in a condition is explained there. One in the select list is explained here."""
-    if subplan.facts is None or telling.layout.is_in_condition(subplan):
+    if subplan.facts is None or ctx.layout.is_in_condition(subplan):
         return "heading.correlated"
     link = subplan.facts.subquery.link if subplan.facts.subquery else ""
     return f"heading.column_{link}" if link in ("exists", "array") else "heading.column"
@@ -110,7 +108,7 @@ def _runs_once(block: Block) -> bool:
     return block.repeated is None and plan.processes == 1
 
 
-def _user(subplan: Node, telling: Telling) -> str:
+def _user(subplan: Node, ctx: NarrationContext) -> str:
     """The steps that use a subplan. An InitPlan hangs from the top of its query, far from them."""
     users = subplan.users or (subplan.parent or subplan,)
-    return telling.phrases.say("input.step", number=min([telling.number_of(n) for n in users]))
+    return ctx.phrases.say("input.step", number=min([ctx.number_of(n) for n in users]))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Final
 
+from lantern.engines import engine_of
+from lantern.english.catalogue import Phrasebook
 from lantern.narration.acts import Act, Layout
-from lantern.phrasebook import Phrasebook
-from lantern.plan.identifiers import quoted
 from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node, Plan
 
@@ -24,7 +24,7 @@ def is_named(scan: Node) -> bool:
 class Names:
     def __init__(self, plan: Plan, layout: Layout, phrases: Phrasebook, verbose: bool) -> None:
         self._phrases = phrases
-        self._quotes = plan.source == "pg"
+        self.quote = engine_of(plan).quote
         self._verbose = verbose
         scans = [node for node in plan.nodes if node.alias]
         self._readings: dict[str | None, int] = {}
@@ -55,10 +55,9 @@ class Names:
         self.qualifiers_shown: set[str] = set()
         self.scanned = ""  # The alias of the one table that the current clause is about.
 
-    def quote(self, name: str) -> str:
-        if not self._quotes or (name.isidentifier() and name.isascii() and name.lower() == name):
-            return name
-        return quoted(name)
+    def focus(self, scan: Node | None) -> None:
+        """The columns of this scan need no table's name in the clauses that follow."""
+        self.scanned = self.quote(scan.alias or "") if scan else ""
 
     def column(self, qualifier: str, name: str) -> str:
         """A column, without its table's name wherever that tells the reader nothing."""
@@ -82,7 +81,7 @@ class Names:
 
     def enter(self, act: Act) -> None:
         """Start a step. Its bare names are judged among themselves, as in a query's own scope."""
-        self._act = act
+        self._act, self.scanned = act, ""
         self._first_owner = {}
         self._owned = {}
         if self._feeders:

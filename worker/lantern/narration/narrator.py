@@ -1,43 +1,58 @@
-"""The rule narrator: a measured plan in, a report out."""
+"""Lays a measured plan out, and words it together with all that has been found out about it."""
 
-from lantern.narration.neural.listener import Listener
-from lantern.narration.remarks import introduce_aliases
-from lantern.narration.steps import tell
-from lantern.narration.summary import notes, summary
-from lantern.narration.telling import Telling
-from lantern.narration.wording import wording_of
+from collections.abc import Sequence
+from typing import Final
+
+from lantern.advice.finding import Diagnosis
+from lantern.narration.context import NarrationContext
+from lantern.narration.findings import word_findings
+from lantern.narration.learned import prediction_sentence
+from lantern.narration.steps import Paraphraser, tell_steps
+from lantern.narration.summary import estimate_notes, notes, summary
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Plan
 from lantern.poem.store import Store
-from lantern.report import Options, Report
+from lantern.report import LearnedEstimate, Options, Outcome, Prediction, Report
+
+_LONG_MILLISECONDS: Final = 1000  # Too long to call fine merely because no check objects.
 
 
-def begin(plan: Plan, options: Options, store: Store) -> Telling:
-    wording = wording_of(store, plan.source, "classic" if options.wording == "classic" else "plain")
-    return Telling(plan, options, wording)
-
-
-def narrate(telling: Telling, listener: Listener) -> Report:
-    plan, options, wording = telling.plan, telling.options, telling.wording
-    speaker, varied = listener.hear(telling)
-    steps = [tell(act, telling, speaker if act in varied else None) for act in telling.layout.acts]
-    if speaker:
-        speaker.finish()
-    introduce_aliases(steps, telling)
-    unknown = [shown for name, shown in telling.operators_told.items() if not wording.knows(name)]
+def word_report(
+    plan: Plan,
+    options: Options,
+    store: Store,
+    diagnosis: Diagnosis | None,
+    learned: Sequence[LearnedEstimate],
+    predicted: Outcome | None,
+    paraphrase: Paraphraser,
+) -> Report:
+    ctx = NarrationContext(plan, options, store)
+    steps, knows = tell_steps(ctx, learned, paraphrase), ctx.wording.knows
+    unknown = [shown for name, shown in ctx.operators_told.items() if not knows(name)]
+    verdict, told = summary(ctx, steps, bool(learned)), notes(ctx)
+    if diagnosis is not None and ctx.engine.vouches and plan.analyzed and not plan.cut_off:
+        if diagnosis.is_healthy and not unknown:
+            quick = diagnosis.total < _LONG_MILLISECONDS
+            verdict += ctx.phrases["summary.fine" if quick else "summary.fine_but_long"]
+        if options.costs and not diagnosis.findings:
+            told = estimate_notes(ctx, steps, diagnosis.total) + told
+    if predicted is not None and not plan.analyzed:  # After a run, prose keeps to what happened.
+        verdict += " " + prediction_sentence(predicted)
     return Report(
         plan,
-        summary(telling, steps),
+        verdict,
         steps,
         other_time=plan.other_time if options.timing else None,
-        notes=notes(telling),
+        notes=told,
+        findings=word_findings(diagnosis, ctx) if diagnosis and diagnosis.findings else (),
         unknown_operators=tuple(unknown),
-        definitions=_definitions(telling) if options.definitions else None,
+        definitions=_definitions(ctx) if options.definitions else None,
+        predicted_time=predicted.time if isinstance(predicted, Prediction) else None,
     )
 
 
-def _definitions(telling: Telling) -> dict[str, str]:
-    wording = telling.wording
-    names = [*telling.operators_told, *map(operator_of, telling.plan.nodes)]
+def _definitions(ctx: NarrationContext) -> dict[str, str]:
+    wording = ctx.wording
+    names = [*ctx.operators_told, *map(operator_of, ctx.plan.nodes)]
     operators = [(name, wording.operators.get(name)) for name in dict.fromkeys(names)]
     return {wording.title(name): it.defn for name, it in operators if it and it.defn}

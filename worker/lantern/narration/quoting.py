@@ -3,11 +3,13 @@
 import re
 from typing import Final
 
+from lantern.english.catalogue import Phrasebook
+from lantern.narration.acts import Layout
 from lantern.narration.names import Names
-from lantern.narration.subqueries import Subqueries
-from lantern.phrasebook import Phrasebook
 from lantern.plan.expression import (
+    IMPLICIT_CASTS,
     KEYWORD_OPERATORS,
+    NUMBER_TYPES,
     Call,
     Cast,
     Column,
@@ -21,21 +23,17 @@ from lantern.plan.expression import (
     SubqueryUse,
     Symbol,
     Tested,
+    without_implicit_casts,
 )
-from lantern.plan.facts import Facts
+from lantern.plan.subplans import Subplans
+from lantern.plan.tree import Plan
 
-NUMBER_TYPES: Final = frozenset(
-    {"smallint", "integer", "bigint", "numeric", "real", "double precision"}
-)
 MOST_ITEMS: Final = 12
 SOME_WINDOW: Final = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
 _LONGEST_LITERAL: Final = 400
 _LONGEST_UNPARSED: Final = 100_000
-_EXTRACTED: Final = '"extracted from '  # As hybrid/stage.py names the column of an extraction.
-
-# The casts that the parser adds unasked to make an operator's operands alike.
-_IMPLICIT_CASTS: Final = frozenset(
-    {"text", "bpchar", "character varying", "name", "text[]", "numeric", "double precision"}
+_EXTRACTED: Final = (
+    '"extracted from '  # As extras/hybrid/stage.py names the column of an extraction.
 )
 _NUMBER: Final = re.compile(r"'-?\d+(?:\.\d+)?'")
 
@@ -45,20 +43,24 @@ _BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "%": _PRODUCT}
 _BINDING |= dict.fromkeys(("=", "<>", "<", "<=", ">", ">=", "IS DISTINCT FROM"), _COMPARISON)
 
 
-def without_implicit_casts(expression: Expression) -> Expression:
-    while isinstance(expression, Cast) and expression.type in _IMPLICIT_CASTS:
-        expression = expression.operand
-    return expression
-
-
 class Quoter:
-    def __init__(
-        self, names: Names, subqueries: Subqueries, phrases: Phrasebook, facts: Facts | None
-    ) -> None:
-        self._written_casts = facts.casts if facts else None
+    def __init__(self, plan: Plan, layout: Layout, names: Names, phrases: Phrasebook) -> None:
+        self._written_casts = plan.root.facts.casts if plan.root.facts else None
+        self.subplans = Subplans(plan)
         self.names = names
-        self._subqueries = subqueries
+        self._layout = layout
         self._phrases = phrases
+
+    def step(self, use: SubqueryUse) -> str:
+        top = self.subplans.by_name.get(use.name)
+        if top is None or top not in self._layout.source:
+            return self._phrases["subquery.unknown"]
+        return self._phrases.say("input.step", number=self._layout.source[top].number)
+
+    def _result(self, use: SubqueryUse) -> str:
+        if use.column > 1 or (use.column and self.subplans.has_several_columns(use.name)):
+            return self._phrases.say("subquery.column", number=use.column, step=self.step(use))
+        return self._phrases.say("subquery.result", step=self.step(use))
 
     def sql(self, expression: Expression, within: int = _LOOSE) -> str:
         """`within` is the least binding that needs no parentheses where the text will stand."""
@@ -73,7 +75,7 @@ class Quoter:
 
     def is_noise(self, cast: Cast) -> bool:
         written = self._written_casts
-        if cast.type not in _IMPLICIT_CASTS:
+        if cast.type not in IMPLICIT_CASTS:
             return False
         return not written or cast.type not in written or isinstance(cast.operand, Literal)
 
@@ -98,11 +100,11 @@ class Quoter:
         """An expression that stands in a sentence, where a subquery's name needs no brackets."""
         if not isinstance(expression, (Column, Literal)):
             if use := self.subquery(expression):
-                return self._subqueries.value(use)
+                return self._result(use)
         return self.sql(expression, within)
 
     def subquery(self, expression: Expression) -> SubqueryUse | None:
-        resolved = self._subqueries.resolve(without_implicit_casts(expression))
+        resolved = self.subplans.resolve(without_implicit_casts(expression))
         return resolved if isinstance(resolved, SubqueryUse) else None
 
     def literal(self, literal: Literal) -> str:
@@ -127,7 +129,7 @@ class Quoter:
             case Call(name, arguments, brackets):
                 if name in ("EXISTS", "ARRAY") and len(arguments) == 1:
                     if isinstance(use := arguments[0], SubqueryUse):
-                        return f"{name}({self._subqueries.step(use)})", _TIGHT
+                        return f"{name}({self.step(use)})", _TIGHT
                 spelled = [self.sql(argument) for argument in arguments]
                 if (
                     name == "COALESCE"
@@ -148,7 +150,7 @@ class Quoter:
             case Prefixed(operand, "-"):
                 return f"-{self.sql(operand, _TIGHT)}".replace("--", "- -", 1), _SUM
             case Prefixed(Operation(left, "=", right), "ANY") if among := self.subquery(right):
-                results = self._phrases.say("subquery.results", step=self._subqueries.step(among))
+                results = self._phrases.say("subquery.results", step=self.step(among))
                 return f"{self.sql(left, _OTHER)} IN ({results})", _COMPARISON
             case Prefixed(operand, operator):
                 return f"{operator} {self.sql(operand, _TIGHT)}", _COMPARISON
@@ -167,14 +169,14 @@ class Quoter:
         return f"CAST({inside} AS {cast.type})" if inside[-1:] == "'" else f"{inside}::{cast.type}"
 
     def _mention(self, expression: Expression) -> tuple[str, int]:
-        resolved = self._subqueries.resolve(expression)
+        resolved = self.subplans.resolve(expression)
         if isinstance(resolved, Symbol) and len(resolved.text) > _LONGEST_UNPARSED:
             start, count = resolved.text[:_LONGEST_LITERAL], f"{len(resolved.text):,}"
             return self._phrases.say("condition.cut_expression", start=start, count=count), _TIGHT
         if isinstance(resolved, Symbol):
             return resolved.text, _TIGHT
         if isinstance(resolved, SubqueryUse):
-            return self._subqueries.value(resolved), _LOOSE
+            return self._result(resolved), _LOOSE
         return self.sql(resolved), _TIGHT if isinstance(resolved, Call) else _LOOSE
 
     def _operation(self, operation: Operation) -> tuple[str, int]:

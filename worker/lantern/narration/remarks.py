@@ -2,14 +2,13 @@
 
 from typing import Final
 
-from lantern.narration.operators.grouping import computed, values
-from lantern.narration.sentence import Sentence
-from lantern.narration.telling import Telling
+from lantern.english.quantities import in_words, share
+from lantern.narration.acts import Act
+from lantern.narration.context import NarrationContext
+from lantern.narration.sentence import Sentence, computed, listed_outputs
 from lantern.plan.operators import APPENDS
-from lantern.plan.partitions import family_alias, read_members
+from lantern.plan.partitions import family_alias, folded_inputs, read_members
 from lantern.plan.tree import Node
-from lantern.quantities import in_words, share
-from lantern.report import Step
 
 _FEWEST_FOR_OUTLIER: Final = 4
 _NOTICEABLE_MILLISECONDS: Final = 1
@@ -17,7 +16,7 @@ _LARGE_SHARE: Final = 0.3
 
 
 def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
-    act, options = s.act, s.telling.options
+    act, options = s.act, s.ctx.options
     node = act.node
     told = ""
     if node.alias:
@@ -32,8 +31,8 @@ def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
         told += _of_the_time(node, time, s)
     if options.buffers:
         told += _pages(nodes, s)
-    root = s.telling.plan.root
-    if options.verbose and root.output and s.telling.layout.source[root] is act:
+    root = s.ctx.plan.root
+    if options.verbose and root.output and s.ctx.layout.source[root] is act:
         told += s.phrases.say("end.output", values=s.keys(root.output))
     return told
 
@@ -53,7 +52,7 @@ def _of_a_scan(scan: Node, s: Sentence) -> str:
         key = "end.remote_first" if scan.members else "end.remote"
         told += s.phrases.say(key, query=scan.remote_sql)
     if scan.members and scan.relation_name and scan.actual_loops:
-        told += _unread(scan, s) + (_slowest(scan, s) if s.telling.options.timing else "")
+        told += _unread(scan, s) + (_slowest(scan, s) if s.ctx.options.timing else "")
     if scan.parent is not None and scan.parent.merge_cond and scan is scan.parent.inputs[-1]:
         if scan.actual_loops == 1 and (scan.rows or 0.0) > (scan.plan_rows or 0.0) > 0:
             told += s.phrases["end.reread"] if not scan.parent.inner_unique else ""
@@ -69,40 +68,33 @@ def _of_partitions(s: Sentence) -> str:
     if any(append.facts is not None and append.facts.prunes for append in appends):
         told += s.phrases["end.prunes"]
     if node.node_type in APPENDS and _borrows_names(node, s):
-        told += s.phrases.say("end.first_names", step=s.step(_first_branch(node, s)))
+        told += s.phrases.say("end.first_names", step=s.step(folded_inputs(node)[0]))
     return told
 
 
 def _of_the_time(node: Node, time: float, s: Sentence) -> str:
     """Where much of the run went to work that the step's sentence does not mention."""
-    if time < _LARGE_SHARE * (s.telling.plan.execution_time or 0.0):
+    if time < _LARGE_SHARE * (s.ctx.plan.execution_time or 0.0):
         return ""
     if node.workers_launched:
         return s.phrases["end.waiting"]
     if (node.relation_name or node.join_type) and not node.operation and not node.members:
         if outputs := computed(node):
-            return s.phrases.say("end.computing", values=values(outputs, s))
+            return s.phrases.say("end.computing", values=listed_outputs(outputs, s))
     return ""
 
 
-def introduce_aliases(steps: list[Step], telling: Telling) -> None:
-    """Once all steps are told, introduce the subqueries whose names they turned out to need."""
-    for act in telling.layout.acts:
-        for node in act.silent:
-            if node.node_type == "Subquery Scan" and node.alias:
-                alias = telling.names.quote(node.alias)
-                if alias in telling.names.qualifiers_shown:
-                    steps[act.number - 1].text += telling.phrases.say("end.named", alias=alias)
-
-
-def _first_branch(append: Node, s: Sentence) -> Node:
-    return s.telling.layout.folded_inputs[append][0]
+def aliases_introduced(act: Act, ctx: NarrationContext) -> str:
+    """Once all steps are composed, the subqueries whose names they turned out to need."""
+    aliases = [ctx.names.quote(it.alias) for it in act.silent if it.alias]
+    shown = [alias for alias in aliases if alias in ctx.names.qualifiers_shown]
+    return "".join([ctx.phrases.say("end.named", alias=alias) for alias in shown])
 
 
 def _borrows_names(append: Node, s: Sentence) -> bool:
     """EXPLAIN calls a UNION's columns after its first branch, which misleads unless it is said."""
-    branches = s.telling.layout.folded_inputs[append]
-    scans = [s.telling.sole_scan(branch) for branch in branches]
+    branches = folded_inputs(append)
+    scans = [s.ctx.sole_scan(branch) for branch in branches]
     families = {family_alias(scan) for scan in scans if scan}
     if len(branches) < 2 or append.parallel_aware or (len(families) == 1 and all(scans)):
         return False

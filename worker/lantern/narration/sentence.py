@@ -1,7 +1,12 @@
 """One act's sentence while it is being built: clauses, and ways to refer to its inputs."""
 
+import re
+from typing import Final
+
 from lantern.narration.acts import KEEP_ROWS, Act
-from lantern.narration.telling import Telling
+from lantern.narration.context import NarrationContext
+from lantern.narration.quoting import SOME_WINDOW
+from lantern.plan.expression import Expression, Phrase
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
@@ -10,33 +15,40 @@ from lantern.plan.tree import Node
 Clause = tuple[str, str, dict[str, str]]
 
 
+_CALL: Final = re.compile(r'[\w"]\(')
+# Past these, a list of computed values hides the step instead of explaining it.
+_MOST_VALUES: Final = 4
+_MOST_CHARACTERS: Final = 240
+_MOST_CHARACTERS_ALONE: Final = 600
+
+
 class Sentence:
-    def __init__(self, act: Act, telling: Telling) -> None:
+    def __init__(self, act: Act, ctx: NarrationContext) -> None:
         self.act = act
-        self.telling = telling
-        self.phrases = telling.phrases
-        self.names = telling.names
-        self.english = telling.conditions.english
+        self.ctx = ctx
+        self.phrases = ctx.phrases
+        self.names = ctx.names
+        self.english = ctx.conditions.english
         self.clauses: list[Clause] = []
         self.closing: list[Clause] = []  # These follow the label.
         self.title = ""  # The operator's name, which opens the label.
         self.details: list[str] = []  # The rest of the label.
         self.outcome: str | None = None  # Replaces the usual count of rows.
-        reworded = telling.wording.reworded
+        reworded = ctx.wording.reworded
         # Pronouns and shortened clauses fit only around descriptions that we wrote.
-        self.ours = not telling.wording.classic and not (
+        self.builtin_wording = not ctx.wording.classic and not (
             reworded and any(operator_of(n) in reworded for n in (act.node, *act.auxiliaries))
         )
 
     def describe(self, node: Node, variant: str, slots: dict[str, str], name: str = "") -> None:
         """Add the operator's own description, as the store words it."""
-        telling = self.telling
+        ctx = self.ctx
         name = name or operator_of(node)
-        telling.operators_told[name] = node.node_type
-        templates = telling.wording.templates(name, variant, tuple(slots))
+        ctx.operators_told[name] = node.node_type
+        templates = ctx.wording.templates(name, variant, tuple(slots))
         turn = 0
         if len(templates) > 1:
-            turn = telling.turns[name] = telling.turns.get(name, -1) + 1
+            turn = ctx.turns[name] = ctx.turns.get(name, -1) + 1
         slots["operator"] = node.node_type
         key = f"{name}.{variant}" if variant else name
         self.clauses.append((key, templates[turn % len(templates)], slots))
@@ -52,16 +64,13 @@ class Sentence:
 
     def name_operator(self, node: Node) -> None:
         if node is self.act.node:
-            self.title = self.telling.wording.title(operator_of(node))
+            self.title = self.ctx.wording.title(operator_of(node))
 
     def keys(self, texts: tuple[str, ...]) -> str:
-        if self.act.node.showplan:  # T-SQL, which the quoter does not read.
-            return self.phrases.series(texts)
-        quoter = self.telling.quoter
-        return self.phrases.series([quoter.value(parse(text)) for text in texts])
+        return self.phrases.series([self.ctx.conditions.value(text) for text in texts])
 
     def column(self, text: str) -> str:
-        return self.telling.quoter.key(parse(text))
+        return self.ctx.quoter.key(parse(text))
 
     def columns(self, texts: tuple[str, ...]) -> str:
         return self.phrases.series([self.column(text) for text in texts])
@@ -79,12 +88,12 @@ class Sentence:
 
     def step(self, node: Node) -> str:
         origin = self.origin(node)
-        return self.telling.step(origin) if origin else self.phrases["input.result"]
+        return self.ctx.step(origin) if origin else self.phrases["input.result"]
 
     def named(self, node: Node) -> str:
         """An input by its step, with its table's name if all of its columns come from one."""
         step = self.step(node)
-        scan = self.telling.sole_scan(node)
+        scan = self.ctx.sole_scan(node)
         name = self.names.short(scan) if scan else step
         return step if name == step else self.phrases.say("input.named", step=step, name=name)
 
@@ -101,7 +110,7 @@ class Sentence:
             missing = self.phrases["input.missing"]
             return {"R1": missing, "each1": missing}
         child = node.inputs[0]
-        if self.ours and self._is_topic(child):
+        if self.builtin_wording and self._is_topic(child):
             if singular and is_one_row(child):
                 return {"R1": self.phrases["input.that"], "each1": self.phrases["input.that"]}
             return {"R1": self.phrases["input.them"], "each1": self.phrases["input.each_of_them"]}
@@ -110,13 +119,13 @@ class Sentence:
     def all_inputs(self, inputs: list[Node] | tuple[Node, ...]) -> str:
         """Several inputs at once: "the rows of steps 1 to 4"."""
         steps = self.steps(inputs)
-        return steps if self.telling.wording.classic else self.phrases.say("input.rows", step=steps)
+        return steps if self.ctx.wording.classic else self.phrases.say("input.rows", step=steps)
 
     def steps(self, inputs: list[Node] | tuple[Node, ...]) -> str:
         origins = [self.origin(node) for node in inputs]
-        if self.telling.wording.classic or len(inputs) == 1 or None in origins:
+        if self.ctx.wording.classic or len(inputs) == 1 or None in origins:
             return self.phrases.series([self.step(node) for node in inputs])
-        numbers = [self.telling.layout.source[node].number for node in origins if node]
+        numbers = [self.ctx.layout.source[node].number for node in origins if node]
         if len(numbers) > 3 and numbers == list(range(numbers[0], numbers[-1] + 1)):
             listed = self.phrases.say("input.range", first=numbers[0], last=numbers[-1])
         else:
@@ -127,15 +136,15 @@ class Sentence:
         """Can "them" mean nothing but this input?"""
         if len(self.act.node.inputs) > 1:
             return bool(self.clauses) and self.is_folded(child)
-        return self.is_folded(child) or self.telling.follows(self.act, child)
+        return self.is_folded(child) or self.ctx.follows(self.act, child)
 
     def _spelled(self, node: Node, key: str, joined_key: str) -> str:
         origin = self.origin(node)
-        if origin is None or self.telling.wording.classic:
+        if origin is None or self.ctx.wording.classic:
             return self.step(node)
-        if self.telling.is_joined(origin):
-            return self.phrases.say(joined_key, step=self.telling.joined_steps(origin))
-        return self.phrases[key] % {"step": self.telling.step(origin)}
+        if self.ctx.is_joined(origin):
+            return self.phrases.say(joined_key, step=self.ctx.joined_steps(origin))
+        return self.phrases[key] % {"step": self.ctx.step(origin)}
 
 
 def is_one_row(node: Node) -> bool:
@@ -150,3 +159,36 @@ def spell(clauses: list[Clause]) -> str:
     text = "".join([template % slots for _, template, slots in clauses])
     # A name or a literal that opens a sentence keeps its own case.
     return text if clauses[0][1][:2] == "%(" else text[:1].upper() + text[1:]
+
+
+def listed_outputs(outputs: list[str], s: Sentence) -> str:
+    """The first few computed values, and how many more there are."""
+    shown = outputs
+    if not s.ctx.options.verbose:
+        shown = outputs if len(outputs) <= _MOST_VALUES else outputs[: _MOST_VALUES - 2]
+        while shown and sum(map(len, shown)) > _MOST_CHARACTERS:
+            shown = shown[:-1]
+        if len(outputs) == 1 and len(outputs[0]) <= _MOST_CHARACTERS_ALONE:
+            shown = outputs
+    told = [_value(parse(output), s) for output in shown]
+    if len(shown) < len(outputs):
+        key = "group.more_value" if shown else "group.value"
+        told.append(s.phrases.count(key, len(outputs) - len(shown)))
+    return s.phrases.series(told, len(told))
+
+
+def _value(expression: Expression, s: Sentence) -> str:
+    text = s.ctx.quoter.sql(expression)
+    # A lone window function needs no OVER in the step that tells its window.
+    return text.removesuffix(f" OVER {SOME_WINDOW}") if isinstance(expression, Phrase) else text
+
+
+def computed(node: Node) -> list[str]:
+    """The outputs that call a function here, rather than repeat one of the input's."""
+    calls = [output for output in node.output if "(" in output and _CALL.search(output)]
+    if not calls:
+        return calls
+    given, keys = set(node.inputs[0].output if node.inputs else ()), set(node.group_key)
+    # EXPLAIN brackets a value that is only copied from below.
+    new = [c for c in calls if c[0] != "(" or (c not in given and c[1:-1] not in given)]
+    return list(dict.fromkeys(call for call in new if call not in keys))

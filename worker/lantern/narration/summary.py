@@ -2,51 +2,56 @@
 
 from typing import Final
 
+from lantern.english.quantities import digits, duration, in_words, share
+from lantern.narration.acts import Act
+from lantern.narration.context import NarrationContext
 from lantern.narration.headings import times
-from lantern.narration.operators import hybrid, joins
-from lantern.narration.telling import Telling
-from lantern.plan.operators import JOINS, operator_of
-from lantern.plan.tree import Plan, Trigger
-from lantern.quantities import digits, duration, in_words, share
+from lantern.plan.counters import WRONG, error_of, has_spilled
+from lantern.plan.operators import BITMAP_SEARCHES, JOINS, is_write, operator_of
+from lantern.plan.tree import Node, Plan, Trigger
 from lantern.report import Step
 
 # A step is named in the verdict when it took most of a run that was long enough to time.
 _DOMINANT_SHARE: Final = 0.6
 _NOTICEABLE_MILLISECONDS: Final = 1
 _MOST_TRIGGERS: Final = 6
+_MANY_ROWS: Final = 1000
+_LITTLE: Final = 0.25
+# Their estimates are not of the rows that they give.
+_UNCOUNTED: Final = frozenset({"ModifyTable", "Limit", *BITMAP_SEARCHES})
 
 
-def summary(telling: Telling, steps: list[Step]) -> str:
-    plan, phrases = telling.plan, telling.phrases
+def summary(ctx: NarrationContext, steps: list[Step], has_learned_counts: bool) -> str:
+    plan, phrases = ctx.plan, ctx.phrases
     cut_off = phrases["summary.cut_off"] if plan.cut_off else ""
-    if plan.showplan and plan.root.node_type == "Statement":
+    if not plan.is_planned:
         return phrases["summary.no_plan"] + cut_off
+    if has_learned_counts:
+        return phrases["opinion.summary"]
     if not plan.analyzed:
-        estimated = telling.options.costs and plan.root.plan_rows is not None
+        estimated = ctx.options.costs and plan.root.plan_rows is not None
         if plan.runs:
             return phrases["summary.logged" if estimated else "summary.logged_bare"] + cut_off
         return phrases["summary.planned" if estimated else "summary.planned_bare"] + cut_off
-    text = _result(telling)
+    text = _result(ctx)
     total = plan.execution_time
-    if total is not None and telling.options.timing:
+    if total is not None and ctx.options.timing:
         text += phrases.say("summary.time", time=in_words(duration(total)))
         if plan.planning_time is not None:
             text += phrases.say("summary.planning", time=in_words(duration(plan.planning_time)))
-    return text + phrases["end.bare"] + _where_time_went(telling, steps) + cut_off
+    return text + phrases["end.bare"] + _where_time_went(ctx, steps) + cut_off
 
 
-def notes(telling: Telling) -> tuple[str, ...]:
-    plan, phrases = telling.plan, telling.phrases
+def notes(ctx: NarrationContext) -> tuple[str, ...]:
+    plan, phrases = ctx.plan, ctx.phrases
     if not plan.analyzed:
-        if plan.source != "pg":
-            return ()
         if plan.runs:
             return (phrases["note.log_analyze"],)
-        writes = any(node.operation and node.node_type == "ModifyTable" for node in plan.nodes)
-        writes = writes or _creates(plan)
-        return (phrases["note.analyze_writes" if writes else "note.analyze"],)
-    told = [" ".join(_triggers(telling))] if plan.triggers else []
-    compiling = plan.jit.timing.get("Total") if plan.jit and telling.options.timing else None
+        writes = any(map(is_write, plan.nodes)) or _creates(plan)
+        hint = phrases["note.analyze_writes" if writes else "note.analyze"]
+        return (hint,) if hint else ()
+    told = [" ".join(_triggers(ctx))] if plan.triggers else []
+    compiling = plan.jit.timing.get("Total") if plan.jit and ctx.options.timing else None
     if isinstance(compiling, int | float) and compiling > 0:
         parallel = any(node.workers_launched for node in plan.nodes)
         key = "note.jit_parallel" if parallel else "note.jit"
@@ -61,26 +66,26 @@ def _creates(plan: Plan) -> bool:
     return plan.query_text is not None and plan.query_text[:6].lower() == "create"
 
 
-def _result(telling: Telling) -> str:
-    root, phrases = telling.plan.root, telling.phrases
-    if (statement := telling.plan.showplan) and statement.kind != "SELECT":
+def _result(ctx: NarrationContext) -> str:
+    root, phrases = ctx.plan.root, ctx.phrases
+    if not ctx.plan.returns_rows:
         return phrases["summary.ran"]
     if root.node_type != "ModifyTable" and root.rows is not None:
         rows = phrases.count("count.row", root.rows)
         if root.facts is not None and root.facts.creates:
             return phrases.say("summary.created", rows=rows, table=root.facts.creates)
-        if _creates(telling.plan):
+        if _creates(ctx.plan):
             return phrases["summary.ran"]
         return phrases.say("summary.returned", rows=rows) if root.rows else phrases["summary.empty"]
     if root.facts is None or root.facts.written is None:
         return phrases["summary.ran"]
     rows = phrases.count("count.row", root.facts.written)
     key = "summary.Merge" if root.conflict_resolution == "UPDATE" else f"summary.{root.operation}"
-    return phrases.say(key, rows=rows, table=telling.names.relation(root))
+    return phrases.say(key, rows=rows, table=ctx.names.relation(root))
 
 
-def _where_time_went(telling: Telling, steps: list[Step]) -> str:
-    plan, say = telling.plan, telling.phrases.say
+def _where_time_went(ctx: NarrationContext, steps: list[Step]) -> str:
+    plan, say = ctx.plan, ctx.phrases.say
     total = plan.execution_time
     if total is None or total < _NOTICEABLE_MILLISECONDS or steps[0].time is None:
         return ""
@@ -93,55 +98,90 @@ def _where_time_went(telling: Telling, steps: list[Step]) -> str:
     if len(steps) == 1 or (hottest.time or 0.0) < _DOMINANT_SHARE * total:
         return ""
     part = _share(hottest.time or 0.0, total)
-    return say("summary.hottest", share=part, number=hottest.number, gist=_gist(hottest, telling))
+    return say("summary.hottest", share=part, number=hottest.number, gist=_gist(hottest, ctx))
 
 
 def _share(part: float, total: float) -> str:
     return in_words(share(part, total)).capitalize()
 
 
-def _gist(step: Step, telling: Telling) -> str:
-    say, act = telling.phrases.say, telling.layout.acts[step.number - 1]
+def _gist(step: Step, ctx: NarrationContext) -> str:
+    say, act = ctx.phrases.say, ctx.layout.acts[step.number - 1]
     node = act.node
-    if node.node_type == "ModifyTable" or (node.showplan and node.operation):
-        return say("summary.writing", table=telling.names.relation(node))
+    if is_write(node):
+        return say("summary.writing", table=ctx.names.relation(node))
     if node.relation_name and node.members:
         read = sum(1 for member in node.members if member.actual_loops)
         key = "summary.partitions" if node.facts else "summary.tables"
-        return say(key, count=f"{read:,}", table=telling.names.short(node))
+        return say(key, count=f"{read:,}", table=ctx.names.short(node))
     if node.relation_name:
         loops = node.actual_loops or 0.0
         repeated = (act.loop or act.block.repeated) and loops > 1
         key = "summary.rereading" if repeated else "summary.reading"
         if repeated and node.node_type != "Seq Scan":
             key = "summary.searching"
-        return say(key, table=telling.names.relation(node), count=digits(loops))
+        return say(key, table=ctx.names.relation(node), count=digits(loops))
     if node.node_type in JOINS:
-        return say("summary.operator", operator=joins.title(node, telling))
+        return say("summary.operator", operator=ctx.engine.join_title(node, ctx))
     if node.node_type in ("Result", "ProjectSet"):
-        return telling.phrases["summary.computing"]
+        return ctx.phrases["summary.computing"]
     busiest = max(step.nodes, key=lambda member: member.own_time or 0.0)
-    if calls := hybrid.extractions(busiest):
-        return say("summary.operator", operator=telling.phrases[hybrid.title_key(calls)])
-    return say("summary.operator", operator=telling.wording.title(operator_of(busiest)))
+    title = ctx.titles.get(busiest) or ctx.wording.title(operator_of(busiest))
+    return say("summary.operator", operator=title)
 
 
-def _triggers(telling: Telling) -> list[str]:
-    triggers = list(telling.plan.triggers)
+def _triggers(ctx: NarrationContext) -> list[str]:
+    triggers = list(ctx.plan.triggers)
     if len(triggers) <= _MOST_TRIGGERS:
-        return [_trigger(trigger, telling) for trigger in triggers]
+        return [_trigger(trigger, ctx) for trigger in triggers]
     triggers.sort(key=lambda trigger: -(trigger.time or 0.0))
-    shown = [_trigger(trigger, telling) for trigger in triggers[: _MOST_TRIGGERS - 1]]
-    return [*shown, telling.phrases.say("note.more_triggers", count=len(triggers) - len(shown))]
+    shown = [_trigger(trigger, ctx) for trigger in triggers[: _MOST_TRIGGERS - 1]]
+    return [*shown, ctx.phrases.say("note.more_triggers", count=len(triggers) - len(shown))]
 
 
-def _trigger(trigger: Trigger, telling: Telling) -> str:
-    say, quote = telling.phrases.say, telling.names.quote
-    timed = trigger.time is not None and telling.options.timing
+def _trigger(trigger: Trigger, ctx: NarrationContext) -> str:
+    say, quote = ctx.phrases.say, ctx.names.quote
+    timed = trigger.time is not None and ctx.options.timing
     return say(
         "note.constraint" if trigger.constraint_name else "note.trigger",
         name=quote(trigger.constraint_name or trigger.trigger_name or ""),
         table=say("note.table", name=quote(trigger.relation)) if trigger.relation else "",
-        runs=times(trigger.calls, telling.phrases),
+        runs=times(trigger.calls, ctx.phrases),
         time=say("note.time", time=in_words(duration(trigger.time or 0.0))) if timed else "",
     )
+
+
+def estimate_notes(ctx: NarrationContext, steps: list[Step], total: float) -> tuple[str, ...]:
+    """Of a harmless wrong estimate. Inputs are told first, so the first is where it starts."""
+    for act in ctx.layout.acts:
+        node = act.loop or act.node
+        if max(node.rows or 0.0, node.plan_rows or 0.0) >= _MANY_ROWS and node.actual_loops == 1:
+            if not (
+                node.members or node.node_type in _UNCOUNTED or 1 / WRONG < error_of(node) < WRONG
+            ):
+                return (_wrong_estimate(node, act, ctx) + _harm(steps[act.number :], total, ctx),)
+    return ()
+
+
+def _wrong_estimate(node: Node, act: Act, ctx: NarrationContext) -> str:
+    error, phrases = error_of(node), ctx.phrases
+    key = "note.too_few" if error > 1 else "note.too_many" if node.rows else "note.none_came"
+    expected = phrases.count("count.row", node.plan_rows or 0.0)
+    return phrases.say(
+        key, expected=expected, step=act.number, factor=f"{max(error, 1 / error):,.0f}"
+    )
+
+
+def _harm(later: list[Step], total: float, ctx: NarrationContext) -> str:
+    if not later or any(map(_may_have_spilled, ctx.plan.nodes)):
+        return ""
+    time = sum([step.time or 0.0 for step in later])
+    if later[0].time is not None and time <= _LITTLE * total:
+        return " " + ctx.phrases.say("note.little_after", time=in_words(duration(time)))
+    return " " + ctx.phrases["note.no_spill"]
+
+
+def _may_have_spilled(node: Node) -> bool:
+    is_silent = node.node_type in ("Materialize", "CTE Scan", "WindowAgg", "Function Scan")
+    large = is_silent and (node.rows or 0.0) >= _MANY_ROWS
+    return large or node.temp_written_blocks > 0 or has_spilled(node)

@@ -1,54 +1,31 @@
 """One voice's words for one store: the operators' descriptions and the phrases around them."""
 
-from functools import cache, lru_cache
-from pathlib import Path
+import re
+from functools import lru_cache
 from typing import Final
 
 from msgspec.structs import replace
 
-from lantern.phrasebook import Phrasebook, compile_template, load_phrases
-from lantern.poem.store import Operator, Store, builtin_operators
-from lantern.poem.template import PLACEHOLDER, complete
-
-_FOLDER: Final = Path(__file__).parent / "phrases"
+from lantern.english.catalogue import compile_template, phrasebook_for
+from lantern.poem.store import PLACEHOLDER, Operator, Store, builtin_operators, complete
 
 # A slot that only marks that an auxiliary's clause has just named a join's inner side.
 INNER_TOLD: Final = "inner_told"
 
 # Placeholders that tell the same fact as another, in other words.
 SAME_FACT: Final = {"each1": "R1", "each2": "R2", "match": "cond"}
+_SLOT: Final = re.compile(r"%\((\w+)\)s")
 _FACTS: Final[tuple[str, ...]] = ("R2", "R1", "index", "cond", "keys", "values")
-
-
-@cache
-def phrasebook(voice: str) -> Phrasebook:
-    plain = load_phrases(_FOLDER / "plain.yaml")
-    if voice == "plain":
-        return plain
-    shared = {key: text for key, text in plain.items() if not key.startswith("variant.")}
-    return Phrasebook(shared | load_phrases(_FOLDER / f"{voice}.yaml"))
-
-
-def _for_sqlserver(phrases: Phrasebook, classic: bool) -> Phrasebook:
-    """Its operators share some names with PostgreSQL's, but not their variants."""
-    own = load_phrases(_FOLDER / "sqlserver.yaml")
-    shared = {key: text for key, text in phrases.items() if not key.startswith("variant.")}
-    fitting = {
-        key: text for key, text in own.items() if not (classic and key.startswith("variant."))
-    }
-    return Phrasebook(shared | fitting | {"variant.unknown": phrases["variant.unknown"]})
 
 
 class Wording:
     def __init__(self, store: Store, source: str, voice: str) -> None:
         self.classic = voice == "classic"
-        self.phrases = phrasebook(voice)
-        if source == "sqlserver":
-            self.phrases = _for_sqlserver(self.phrases, self.classic)
+        self.phrases = phrasebook_for(source, self.classic)
         self.operators = store.operators(source)
         self._builtin = builtin_operators(source)
         self._templates: dict[tuple[object, ...], tuple[str, ...]] = {}
-        # Operators whose wording is not ours: pronouns and shortcuts may not fit around it.
+        # Operators whose wording is a user's: pronouns and shortcuts may not fit around it.
         self.reworded = frozenset(
             name
             for name in self.operators.keys() | self._builtin.keys()
@@ -81,9 +58,9 @@ class Wording:
 
     def _compile(self, name: str, variant: str, slots: tuple[str, ...]) -> tuple[str, ...]:
         if not self.knows(name):
-            return (self._with_rest(self.phrases["variant.unknown"], name, slots),)
+            return (self._with_rest(self.phrases["rest.unknown"], name, slots),)
         fitted = self.phrases.get(f"variant.{name}.{variant}")
-        if fitted and name not in self.reworded:
+        if fitted and name not in self.reworded and {*_SLOT.findall(fitted)} <= {*slots}:
             return (fitted,)
         operator = self.operators[name]
         shape = replace(operator, cond=operator.cond and "cond" in slots)

@@ -1,38 +1,36 @@
 """Finds the nodes that may not have been read to the end, so that nobody says "all" of them."""
 
+from collections.abc import Callable
 from typing import Final
 
-from lantern.plan.showplan import Operation
 from lantern.plan.tree import Node, Plan
 
 # The reasons, as `Node.stops_early` holds them.
 LIMIT: Final = "limit"  # Enough rows were found.
 MATCH: Final = "match"  # One match, or the lack of any, settled the question.
 MERGE: Final = "merge"  # The other side of a merge join ran out.
-
-READ_EVERYTHING: Final = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
 _KEEP_OUTER: Final = ("Left", "Full", "Anti")
 _KEEP_INNER: Final = ("Right", "Full", "Right Anti")
 
 
-def mark_early_stops(plan: Plan) -> None:
-    ctes = _mark_below(plan.root)
+def mark_early_stops(plan: Plan, mark_inputs: Callable[[Node], None]) -> None:
+    ctes = _mark_below(plan.root, mark_inputs)
     while ctes:
         # A CTE is computed only as far as it is read, and later CTEs may read earlier ones.
         cte = ctes.pop()
         if cte.users and all(reader.stops_early for reader in cte.users):
             cte.stops_early = cte.users[0].stops_early
-        ctes += _mark_below(cte)
+        ctes += _mark_below(cte, mark_inputs)
 
 
-def _mark_below(top: Node) -> list[Node]:
+def _mark_below(top: Node, mark_inputs: Callable[[Node], None]) -> list[Node]:
     """Mark a tree, apart from its CTEs, which are returned."""
     ctes = []
     pending = [top]
     while pending:
         node = pending.pop()
         if node.inputs:
-            _mark_inputs(node)
+            mark_inputs(node)
             pending += node.inputs
         for subplan in node.subplans:
             if subplan.is_cte:
@@ -43,47 +41,7 @@ def _mark_below(top: Node) -> list[Node]:
     return ctes
 
 
-def _mark_inputs(node: Node) -> None:
-    if node.showplan:
-        _mark_showplan_inputs(node, node.showplan)
-        return
-    kind, reason = node.node_type, node.stops_early
-    if kind in READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
-        return
-    if node.run_condition or (kind == "Limit" and _may_be_reached(node)):
-        reason = LIMIT
-    if reason:
-        for child in node.inputs:
-            child.stops_early = reason
-    elif node.join_type and len(node.inputs) == 2:
-        _mark_sides(node, *node.inputs)
-    elif node.command and len(node.inputs) == 2:
-        # From version 18, a sorted INTERSECT or EXCEPT ends with its first input.
-        node.inputs[1].stops_early = MERGE
-
-
-def _mark_showplan_inputs(node: Node, own: Operation) -> None:
-    is_aggregate = own.logical == "Aggregate" and (
-        node.node_type == "Hash Match" or not node.group_key
-    )
-    if node.node_type == "Sort" or own.logical == "Eager Spool" or is_aggregate:
-        return
-    reason = LIMIT if own.top and not own.percent else node.stops_early
-    for child in node.inputs:
-        child.stops_early = reason
-    if node.hash_cond and len(node.inputs) > 1:
-        node.inputs[1].stops_early = ""  # The hash table is built in full.
-    elif not reason and node.join_type and len(node.inputs) == 2:
-        if node.node_type == "Merge Join":
-            _mark_sides(node, *node.inputs)
-        elif node.join_type in ("Semi", "Anti"):
-            node.inputs[1].stops_early = MATCH
-    for child in node.inputs:
-        if child.showplan and child.showplan.finished:
-            child.stops_early = ""
-
-
-def _mark_sides(join: Node, outer: Node, inner: Node) -> None:
+def mark_sides(join: Node, outer: Node, inner: Node) -> None:
     if join.node_type == "Merge Join":
         outer.stops_early = "" if join.join_type in _KEEP_OUTER else MERGE
         inner.stops_early = "" if join.join_type in _KEEP_INNER else MERGE
@@ -92,16 +50,6 @@ def _mark_sides(join: Node, outer: Node, inner: Node) -> None:
             inner.stops_early = MATCH
     elif inner.rows == 0 and inner.actual_loops and join.join_type not in _KEEP_OUTER:
         outer.stops_early = MATCH  # Nothing can match an empty hash table.
-
-
-def _may_be_reached(limit: Node) -> bool:
-    if limit.facts is None:
-        return True
-    count = limit.facts.limit
-    if count is None:
-        return False
-    fell_short = limit.actual_loops == 1 and count.isdigit() and (limit.rows or 0.0) < int(count)
-    return not fell_short
 
 
 def _settled_by_one_row(subplan: Node) -> bool:

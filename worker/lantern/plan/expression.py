@@ -11,6 +11,13 @@ MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # The operators that EXPLAIN prints for these keywords.
 KEYWORD_OPERATORS = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 
+NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
+
+# The casts that the parser adds unasked to make an operator's operands alike.
+IMPLICIT_CASTS = frozenset(
+    {"text", "bpchar", "character varying", "name", "text[]", "numeric", "double precision"}
+)
+
 _ARRAY_ELEMENT = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"|([^,"{}]+)', re.DOTALL)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 MOST_ELEMENTS = 50_000
@@ -146,3 +153,18 @@ def each_element(array: Literal) -> Iterator[Literal]:
         for element in _ARRAY_ELEMENT.finditer(text, 2, len(text) - 2):
             value = element[2] or _ESCAPED.sub(r"\1", element[1])
             yield Literal("NULL" if element[2] == "NULL" else f"'{value}'", kind)
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def unquoted(name: str) -> str:
+    """A name that has no quotes stays as it is."""
+    return name[1:-1].replace('""', '"') if name.startswith('"') else name
+
+
+def without_implicit_casts(expression: Expression) -> Expression:
+    while isinstance(expression, Cast) and expression.type in IMPLICIT_CASTS:
+        expression = expression.operand
+    return expression

@@ -1,4 +1,6 @@
-"""What the server knows about a plan node and EXPLAIN does not print."""
+"""What a server knows about a plan and its nodes beyond the properties that EXPLAIN prints."""
+
+from typing import Any
 
 from msgspec import Struct
 
@@ -53,3 +55,56 @@ class Facts(Struct):
     parameters: int = 0  # On the top node: the most that the statement may have, from $1.
     casts: tuple[str, ...] = ()  # On the top node: types that the user converts values to.
     creates: str | None = None  # On the top node: the table or view that its rows fill; quoted.
+
+
+class ShowplanWarning(Struct, frozen=True):
+    """One of showplan's warnings, under its own names: "SpillToTempDb" with "SpillLevel"."""
+
+    kind: str
+    values: tuple[tuple[str, str], ...] = ()
+    subjects: tuple[tuple[str, ...], ...] = ()  # Columns or indexes, as (schema, table, name).
+
+
+class MissingIndex(Struct, frozen=True):
+    """An index that the optimizer wished for. Names are unquoted."""
+
+    database: str
+    schema: str
+    table: str
+    equality: tuple[str, ...]
+    inequality: tuple[str, ...]
+    included: tuple[str, ...]
+    impact: float  # The optimizer's guess at the percentage of the cost that it would save.
+
+
+class RelOp(Struct):
+    """The rest of one of SQL Server's operators. Expressions are T-SQL, with short names."""
+
+    logical: str
+    threads: int = 0  # Those that ran it; 0 if the plan is estimated.
+    finished: bool = False  # Every run was read to its end.
+    lookup: bool = False  # A clustered index seek that fetches the row behind an index entry.
+    ordered: bool = False
+    columnstore: bool = False
+    other_indexes: tuple[str, ...] = ()  # Written by the same operator.
+    defined: tuple[tuple[str, str], ...] = ()  # Names, and the expressions that they stand for.
+    assignments: str | None = None
+    constants: tuple[str, ...] = ()  # The rows of a Constant Scan.
+    pass_through: str | None = None  # Outer rows for which a loop skips its inner side.
+    probe: str | None = None  # The column in which a semi join notes a match, keeping every row.
+    top: str | None = None
+    offset: str | None = None
+    percent: bool = False
+    with_ties: bool = False
+    partitioning: str | None = None
+    chosen_join: str | None = None  # By an adaptive join.
+    threshold: float | None = None  # Of an adaptive join, in rows.
+    spool: Any = None  # The Node of the spool whose rows this one reads.
+    warnings: tuple[ShowplanWarning, ...] = ()
+
+
+class Showplan(Struct):
+    """What SQL Server says of a plan as a whole."""
+
+    warnings: tuple[ShowplanWarning, ...] = ()
+    missing_indexes: tuple[MissingIndex, ...] = ()

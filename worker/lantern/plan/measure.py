@@ -1,14 +1,16 @@
 """Links a plan's nodes and works out what EXPLAIN leaves to the reader: totals and processes."""
 
+from collections.abc import Callable
+
 from lantern.plan.early_stop import mark_early_stops
 from lantern.plan.operators import JOINS, SUBPLANS
+from lantern.plan.subplans import find_users
 from lantern.plan.timing import share_out_time
 from lantern.plan.tree import Node, Plan
-from lantern.plan.users import find_users
 
 
-def measure(plan: Plan) -> None:
-    """Fill in the derived fields of the plan and its nodes."""
+def measure(plan: Plan, mark_inputs: Callable[[Node], None]) -> None:
+    """Fill in the derived fields of a plan. `mark_inputs` is its engine's `mark_early_stops`."""
     plan.nodes = nodes = plan.root.walk()
     init_plans = []
     for node in nodes:
@@ -22,7 +24,7 @@ def measure(plan: Plan) -> None:
         find_users(nodes, init_plans)
     if gathers := [node for node in nodes if node.workers_planned is not None]:
         _mark_parallelism(gathers)
-    mark_early_stops(plan)
+    mark_early_stops(plan, mark_inputs)
     share_out_time(plan)
 
 
@@ -40,9 +42,6 @@ def _count(node: Node, loops: float) -> None:
     if facts is not None and facts.rows is not None:
         node.rows = facts.rows
         node.removed = facts.removed_by_filter
-    elif node.showplan:  # SQL Server gives exact totals, which its reader has divided.
-        node.rows = round((node.actual_rows or 0.0) * loops)
-        node.removed = round(node.rows_removed_by_filter * loops)
     else:
         node.rows = (node.actual_rows or 0.0) * loops
         node.removed = node.rows_removed_by_filter * loops

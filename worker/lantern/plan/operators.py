@@ -7,13 +7,21 @@ from lantern.plan.tree import Node
 
 JOINS: Final = frozenset({"Nested Loop", "Hash Join", "Merge Join"})
 APPENDS: Final = ("Append", "Merge Append")
+READ_EVERYTHING: Final = frozenset({"Sort", "Hash", "ModifyTable", "Bitmap Heap Scan"})
+BITMAP_SEARCHES: Final = ("Bitmap Index Scan", "BitmapAnd", "BitmapOr")
+GATHERS: Final = ("Gather", "Gather Merge")
 SUBPLANS: Final = ("InitPlan", "SubPlan")  # As a child's relationship to its parent.
+DISABLE_COST: Final = 1e10  # Before version 18, this is added for a method that is turned off.
 _LONGEST_NAME: Final = 40
 _AGGREGATES: Final = {
     "Sorted": "groupaggregate",
     "Hashed": "hashaggregate",
     "Mixed": "mixedaggregate",
 }
+
+
+def is_write(node: Node) -> bool:
+    return node.operation is not None and node.node_type != "Foreign Scan"
 
 
 def operator_name(spelling: str) -> str:

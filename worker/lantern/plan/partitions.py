@@ -6,9 +6,34 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from lantern.plan.operators import APPENDS
 from lantern.plan.tree import Node
 
 _NUMBERED_ALIAS: Final = re.compile(r"(.+)_\d+", re.DOTALL)
+
+
+def folded_inputs(node: Node) -> list[Node]:
+    """The inputs. An Append's include those of its sub-partitions, with alike ones as one."""
+    if node.node_type not in APPENDS:
+        return list(node.inputs)
+    if node.folded is None:
+        node.folded = fold_alike([it for it in below_append(node) if not is_nested(it)])
+    return node.folded
+
+
+def below_append(append: Node) -> list[Node]:
+    """Its inputs, each nested Append among them followed by its own."""
+    found = []
+    for child in append.inputs:
+        found += [child, *below_append(child)] if is_nested(child) else [child]
+    return found
+
+
+def is_nested(node: Node) -> bool:
+    """Sub-partitions can have an Append of their own, which the reader need not know."""
+    if node.node_type not in APPENDS or node.parent is None or node.subplans:
+        return False
+    return node.parent.node_type == node.node_type and not node.subplan_name
 
 
 def fold_alike(inputs: Sequence[Node]) -> list[Node]:
@@ -80,6 +105,7 @@ def _merge(nodes: Sequence[Node]) -> Node:
     merged = replace(
         first,
         members=tuple(nodes),
+        folded=None,
         inputs=tuple(_merge(peers) for peers in zip(*(n.inputs for n in nodes), strict=True)),
         subplans=tuple(subplan for node in nodes for subplan in node.subplans),
     )
@@ -93,3 +119,11 @@ def _merge(nodes: Sequence[Node]) -> Node:
         merged.removed = sum(node.removed for node in nodes)
         merged.rounded = any(node.rounded for node in nodes)
     return merged
+
+
+def named_table(scan: Node) -> tuple[str | None, str]:
+    """The schema and name of the table that the query named: for a partition, its parent."""
+    parent = scan.facts.parent if scan.facts else None
+    if parent is not None and parent.partitioned:
+        return parent.schema, parent.name
+    return scan.schema, scan.relation_name or ""

@@ -52,8 +52,6 @@ def _elapsed(node: Node) -> float:
     """Parallel processes run at the same time, so their times are averaged rather than added."""
     if node.facts is not None and node.facts.time is not None:
         return node.facts.time / node.processes
-    if node.showplan:  # Whole milliseconds, which its reader has divided.
-        return round((node.actual_total_time or 0.0) * (node.actual_loops or 0.0))
     return max(0.0, (node.actual_total_time or 0.0) * (node.actual_loops or 0.0)) / node.processes
 
 

@@ -4,19 +4,23 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from lantern.plan.facts import Facts
-from lantern.plan.showplan import Operation, Statement
+from lantern.plan.facts import Facts, RelOp, Showplan
 
 
 def _explain_key(attribute: str) -> str:
     return attribute.replace("_", " ").title().replace(" By ", " by ")
 
 
-class Record(Struct, rename=_explain_key, eq=False):
+def _unreadable_key(attribute: str) -> str:
+    """No saved plan has such a key, so none can supply what we work out."""
+    return f"<{attribute}>"
+
+
+class Printed(Struct, rename=_explain_key, eq=False):
     """A group of EXPLAIN properties: `sort_key` holds "Sort Key"."""
 
 
-class Worker(Record):
+class Worker(Printed):
     """What one parallel worker reported about a node."""
 
     sort_method: str | None = None
@@ -29,14 +33,14 @@ class Worker(Record):
     cache_misses: int = 0
 
 
-class GroupingSet(Record):
+class GroupingSet(Printed):
     sort_key: tuple[str, ...] = ()
     group_keys: tuple[tuple[str, ...], ...] = ()
     hash_keys: tuple[tuple[str, ...], ...] = ()
 
 
-class Node(Record):
-    """One operator. Sizes are in kilobytes and times in milliseconds.
+class Properties(Printed):
+    """What was read about one operator. Sizes are in kilobytes and times in milliseconds.
 
     The fields are in the order that EXPLAIN prints them, which is the quickest to decode.
     """
@@ -142,11 +146,13 @@ class Node(Record):
     io_read_time: float = field(name="I/O Read Time", default=0)  # Before version 17.
     shared_io_read_time: float = field(name="Shared I/O Read Time", default=0)
 
-    # Given by the extension, and None in a saved plan.
-    facts: Facts | None = None
-    showplan: Operation | None = None  # Given by the reader of SQL Server's plans.
+    facts: Facts | None = None  # Given by the extension; a saved plan has no more than its totals.
+    showplan: RelOp | None = None  # Only for SQL Server's engine and its reader.
 
-    # Worked out by `lantern.plan.measure`. Counts are totals over all loops and processes.
+
+class Node(Properties, rename=_unreadable_key):
+    """An operator with what `measure` works out. Counts are totals over all loops and processes."""
+
     operator: str = ""  # Read it through `operator_of`.
     parent: "Node | None" = None
     inputs: tuple["Node", ...] = ()  # Outer first, without the subplans.
@@ -158,10 +164,11 @@ class Node(Record):
     processes: int = 1  # How many processes had this node in their plan.
     shared: bool = False  # The processes split the rows between them.
     duplicated: bool = False  # Each of several processes produces all of the rows for itself.
-    stops_early: str = ""  # Why it may not have been read to the end: see `early_stop`.
+    stops_early: str = ""  # Why it may not have been read to the end: LIMIT, MATCH or MERGE.
     time: float | None = None  # Its share of the elapsed time, inputs included.
     own_time: float | None = None  # The same, without its inputs and subplans.
     members: tuple["Node", ...] = ()  # The alike nodes that this one stands for: see `partitions`.
+    folded: "list[Node] | None" = None  # Read it through `folded_inputs`.
 
     def __repr__(self) -> str:
         return f"<{self.node_type} {self.alias or ''}>"
@@ -192,7 +199,7 @@ class Node(Record):
         return nodes
 
 
-class Trigger(Record):
+class Trigger(Printed):
     trigger_name: str | None = None
     constraint_name: str | None = None
     relation: str | None = None
@@ -200,7 +207,7 @@ class Trigger(Record):
     calls: float = 0
 
 
-class Jit(Record):
+class Jit(Printed):
     functions: int = 0
     timing: dict[str, Any] = {}
 
@@ -215,7 +222,7 @@ class Runs(Struct):
     share: float = 0  # Of the time of all the plans in the log.
 
 
-class Plan(Record):
+class Plan(Printed):
     """One statement's plan."""
 
     root: Node = field(name="Plan")
@@ -227,11 +234,16 @@ class Plan(Record):
     jit: Jit | None = field(name="JIT", default=None)
     cut_off: bool = False  # The saved text ends before the plan does.
     runs: Runs | None = None
-    showplan: Statement | None = None
+    showplan: Showplan | None = None
+    # From the outside in: ("procedure", name), ("then", test), ("else", test) or ("cursor", role).
+    context: tuple[tuple[str, str], ...] = ()
+    is_planned: bool = True  # False if its one node only stands for a statement such as PRINT.
+    returns_rows: bool = True  # False if its top node's rows are known not to be a result.
+    resolution: float = 0  # Of its times: a step that shows none may have taken this long.
 
-    # Worked out by `lantern.plan.measure`.
-    nodes: list[Node] = []
-    other_time: float | None = None  # Execution time that belongs to no node.
+    origin: Any = field(name="<origin>", default=None)  # By which its Database can plan it again.
+    nodes: list[Node] = field(name="<nodes>", default_factory=list)  # This and the next: `measure`.
+    other_time: float | None = field(name="<other>", default=None)  # That belongs to no node.
 
     @property
     def analyzed(self) -> bool:

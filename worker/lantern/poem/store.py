@@ -1,5 +1,6 @@
-"""The POEM store as the narrator sees it: operators by source and name."""
+"""The POEM store as the narrator sees it: operators, and their descriptions as templates."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,13 @@ from msgspec import Struct
 from lantern.plan.operators import operator_name as operator_name
 
 BUILTIN_FOLDER = Path(__file__).parent / "builtin"
+
+# As in the paper, R1 is a unary operator's input or table and a join's inner side, and R2 is a
+# join's outer side. The others are Lantern's: see docs/pool.md.
+PLACEHOLDERS = ("R1", "R2", "cond", "each1", "each2", "match", "index", "keys", "values")
+PLACEHOLDER = re.compile(rf"\$({'|'.join(PLACEHOLDERS)})\$")
+
+_PREPOSITIONS = ("across", "at", "between", "from", "in", "into", "of", "on", "over", "through")
 
 
 class Operator(Struct, frozen=True, forbid_unknown_fields=True):
@@ -62,3 +70,16 @@ def builtin_operators(source: str) -> dict[str, Operator]:
 
 
 BUILTIN = Store()
+
+
+def complete(description: str, operator: Operator) -> str:
+    """A bare description gains its inputs and condition; one with placeholders stays as it is."""
+    if PLACEHOLDER.search(description):
+        return description
+    phrase = description.rstrip(". ")
+    words = phrase.split()
+    # A lone verb takes a direct object: "hash $R1$", but "perform sequential scan on $R1$".
+    direct = len(words) == 1 and operator.type == "unary"
+    link = " " if direct or (words and words[-1].lower() in _PREPOSITIONS) else " on "
+    inputs = "$R2$ and $R1$" if operator.type == "binary" else "$R1$"
+    return phrase + link + inputs + (" on condition $cond$" if operator.cond else "")

@@ -8,7 +8,7 @@ import yaml
 from msgspec import UNSET, Struct, UnsetType
 
 from lantern.errors import LanternError
-from lantern.poem.pool.mistakes import LIMIT_EXCEEDED, did_you_mean
+from lantern.poem.pool.syntax import LIMIT_EXCEEDED, did_you_mean
 
 FORMAT = 1
 MAX_BYTES = 2_000_000

@@ -10,8 +10,7 @@ from io import StringIO
 from itertools import chain
 from typing import TYPE_CHECKING, NoReturn, TextIO
 
-from lantern.abandonment import stop_if_abandoned
-from lantern.errors import LanternError
+from lantern.errors import LanternError, stop_if_cancelled
 from lantern.plan.tree import Plan
 from lantern.readers import json, limits
 from lantern.readers.completion import complete
@@ -81,7 +80,7 @@ def log_entries(lines: Iterable[str], on_error: OnError) -> Iterator[tuple[Plan,
     limits.make_room()
     plan = None
     for entry in log.entries(lines):
-        stop_if_abandoned()
+        stop_if_cancelled()
         try:
             if isinstance(entry, LanternError):
                 raise entry
@@ -116,9 +115,9 @@ def _read_paste(paste: Excerpt) -> list[Plan]:
     from lantern.readers import frames
 
     if any("<ShowPlanXML" in line.partition("'")[0] for line in paste.lines):
-        from lantern.readers import sqlserver
+        from lantern.readers import showplan
 
-        plans = limits.few_enough(sqlserver.read(paste))
+        plans = limits.few_enough(showplan.read(paste))
     else:
         plans = limits.few_enough(chain.from_iterable(map(_read_result, frames.results(paste))))
     if not plans:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from lantern.plan.tree import GroupingSet, Jit, Node, Plan, Trigger, Worker
+from lantern.plan.tree import GroupingSet, Jit, Node, Plan, Properties, Trigger, Worker
 
 Fields = dict[str, Any]
 
@@ -131,12 +131,12 @@ def _converter(annotation: object) -> Callable[[str], object] | None:
 
 def _simple_lines() -> dict[str, tuple[str, Callable[[str], object]]]:
     """Most lines have the label and the value that the other formats give them."""
-    names = Node.__struct_fields__
-    keys = dict(zip(names, Node.__struct_encode_fields__, strict=True))
+    names = Properties.__struct_fields__
+    keys = dict(zip(names, Properties.__struct_encode_fields__, strict=True))
     return {
         keys[name]: (name, convert)
         for name in names[names.index("output") : names.index("facts")] + _AMONG_THE_NAMES
-        if (convert := _converter(Node.__annotations__[name]))
+        if (convert := _converter(Properties.__annotations__[name]))
     }
 
 

@@ -6,11 +6,11 @@ from typing import Any, TypeVar
 import msgspec
 
 from lantern.errors import LanternError
-from lantern.plan.tree import Node, Plan, Record
+from lantern.plan.tree import Node, Plan, Printed
 from lantern.readers import limits
 
 Document = dict[str, Any]
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=Printed)
 
 _PLAN_KEYS = ("Query Text", "Planning Time", "Execution Time", "Triggers", "JIT")
 _NODE_KEYS = {*Node.__struct_encode_fields__[: Node.__struct_fields__.index("facts")]} - {"Plans"}
@@ -89,7 +89,7 @@ def _convert(document: Document, kind: type[R], required: Document) -> R:
         return msgspec.convert(required | usable, kind, strict=False)
 
 
-def _fits(key: str, value: object, kind: type[Record], required: Document) -> bool:
+def _fits(key: str, value: object, kind: type[Printed], required: Document) -> bool:
     try:
         msgspec.convert(required | {key: value}, kind, strict=False)
     except msgspec.ValidationError as error:

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from lantern.plan.identifiers import unquoted
+from lantern.plan.expression import unquoted
 from lantern.plan.tree import Node
 
 _JOIN_TYPES = ("Left", "Right", "Full", "Semi", "Anti", "Right Semi", "Right Anti")

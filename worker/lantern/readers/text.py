@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lantern.abandonment import stop_if_abandoned
+from lantern.errors import stop_if_cancelled
 from lantern.plan.tree import Node, Plan
 from lantern.readers import limits
 from lantern.readers.details import read_details, read_summary
@@ -66,7 +66,7 @@ class _Reader:
 
     def _read_line(self, index: int) -> bool:
         """Says whether the nodes are over."""
-        stop_if_abandoned()
+        stop_if_cancelled()
         line = self.text.lines[index]
         if arrow := ARROW.match(line):
             if arrow.end() < len(line):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lantern.compare import Comparison
-from lantern.compare.outline import PHRASES
+from lantern.english.catalogue import PHRASES
 from lantern.render import markdown
 from lantern.render.terminal import BOLD, painted
 from lantern.render.wrapping import wrap
@@ -35,4 +35,4 @@ def document(comparison: Comparison) -> dict[str, object]:
 def sections(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:
     for kind in _KINDS:
         if texts := [change.text for change in comparison.changes if change.kind == kind]:
-            yield PHRASES[f"kind.{kind}"], texts
+            yield PHRASES[f"compare.kind.{kind}"], texts

@@ -11,12 +11,12 @@ from markupsafe import Markup, escape
 
 from lantern import __version__
 from lantern.compare import Comparison
+from lantern.english.catalogue import PHRASES
 from lantern.poem.store import BUILTIN, Store
-from lantern.render import controls, text
+from lantern.render import wrapping
 from lantern.render.comparison import sections
 from lantern.render.intro import Intro
 from lantern.render.page.sheet import Sheet
-from lantern.render.page.words import PHRASES
 from lantern.render.wrapping import visible
 from lantern.report import Options, Report
 
@@ -53,7 +53,6 @@ def _template() -> jinja2.Template:
     script = _joined(_SCRIPTS)
     shared = {
         "words": PHRASES,
-        "titles": text.PHRASES,
         "sections": sections,
         "code": _code,
         "version": __version__,
@@ -70,7 +69,7 @@ def _joined(names: Sequence[str]) -> Markup:
 
 def _code(sql: str) -> Markup:
     """Unlike the rest, SQL keeps its tabs and lines: it is there to be copied."""
-    return escape(controls.visible_lines(sql))
+    return escape(wrapping.visible_lines(sql))
 
 
 def _shown(value: object) -> object:

@@ -6,9 +6,9 @@ from textwrap import dedent
 
 from msgspec import Struct
 
+from lantern.english.catalogue import PHRASES
+from lantern.english.quantities import duration, in_words, share
 from lantern.plan.tree import Plan, Runs
-from lantern.quantities import duration, in_words, share
-from lantern.render.text import PHRASES
 from lantern.render.wrapping import wrap
 
 _QUERY_LINES = 8
@@ -41,7 +41,7 @@ def about(plan: Plan) -> Iterator[str]:
     """Sentences on a plan's place in a log or a batch."""
     if plan.runs:
         yield _runs(plan.runs)
-    for kind, name in plan.showplan.context if plan.showplan else ():
+    for kind, name in plan.context:
         if kind != "cursor":
             yield PHRASES.say(f"intro.{kind}", name=" ".join(_first_lines(name)))
         elif role := PHRASES.get(f"intro.cursor.{name}"):

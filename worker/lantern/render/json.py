@@ -6,7 +6,7 @@ from typing import Final
 import msgspec
 
 from lantern.plan.tree import Node
-from lantern.report import Finding, Report, Step
+from lantern.report import Report, ReportedFinding, Step
 
 # Inside a JSON string, newlines and quotes are escaped, so these never match part of a value.
 _PLAN_START: Final = '\n    "Plan": {'
@@ -109,7 +109,7 @@ def _step(step: Step) -> dict[str, object]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, object]:
+def _finding(finding: ReportedFinding) -> dict[str, object]:
     return {
         "Code": finding.code,
         "Relation": finding.relation,

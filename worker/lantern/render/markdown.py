@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lantern.quantities import duration, share
+from lantern.english.catalogue import PHRASES
+from lantern.english.quantities import duration, share
 from lantern.render.intro import Intro
-from lantern.render.text import PHRASES, outside, total_time
+from lantern.render.text import outside, total_time
 from lantern.render.wrapping import visible
-from lantern.report import Finding, Report
+from lantern.report import Report, ReportedFinding
 
 # An underscore between two letters has no meaning in CommonMark, and names are full of them.
 # The rest would format, or make a link, a mention or a formula on some site.
@@ -47,12 +48,12 @@ def _intro(intro: Intro) -> Iterator[str]:
 def _body(report: Report) -> Iterator[str]:
     yield _steps(report)
     if report.findings:
-        yield f"### {PHRASES['wrong']}"
+        yield f"### {PHRASES['report.wrong']}"
         yield from (block for finding in report.findings for block in _finding(finding))
     if report.alternatives is not None:
-        yield from (f"### {PHRASES['alternatives']}", bullets(report.alternatives))
+        yield from (f"### {PHRASES['report.alternatives']}", bullets(report.alternatives))
     if report.definitions:
-        yield f"### {PHRASES['definitions']}"
+        yield f"### {PHRASES['report.definitions']}"
         terms = report.definitions.items()
         yield "\n".join(f"- **{escaped(name)}**: {escaped(meaning)}" for name, meaning in terms)
     yield from map(escaped, report.notes)
@@ -67,7 +68,8 @@ def _steps(report: Report) -> str:
     if rest := outside(report):
         rows.append(("", 0, rest, report.other_time))
     total = total_time(report)
-    titles = ("table.step", "title" if report.plan.analyzed else "table.planned", "time", "share")
+    title = "report.title" if report.plan.analyzed else "report.planned"
+    titles = ("report.step", title, "report.time", "report.share")
     table = [[PHRASES[title] for title in titles], ["--:", ":--", "--:", "--:"]]
     for number, depth, text, time in rows:
         figures = [escaped(duration(time)), escaped(share(time, total))] if time else ["", ""]
@@ -76,7 +78,7 @@ def _steps(report: Report) -> str:
     return "\n".join(f"| {' | '.join(cells[:shown])} |" for cells in table)
 
 
-def _finding(finding: Finding) -> Iterator[str]:
+def _finding(finding: ReportedFinding) -> Iterator[str]:
     yield escaped(finding.text)
     if finding.fix:
         yield code_block([f"{statement};" for statement in finding.fix])

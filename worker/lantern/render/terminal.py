@@ -2,16 +2,18 @@
 
 import re
 
+from lantern.english.catalogue import PHRASES
 from lantern.render import text
-from lantern.render.text import PHRASES
 from lantern.render.wrapping import visible
 from lantern.report import Report
 
 BOLD, FAINT, RED, GREEN, YELLOW, CYAN = "1", "2", "1;31", "32", "33", "36"
 
 _TITLES = {
-    PHRASES["wrong"]: RED,
-    **{PHRASES[key]: BOLD for key in ("remedy", "alternatives", "definitions")},
+    PHRASES["report.wrong"]: RED,
+    **{
+        PHRASES[key]: BOLD for key in ("report.remedy", "report.alternatives", "report.definitions")
+    },
 }
 _NUMBER = re.compile(r" *(\d+)\.(?= )")
 _TIME = re.compile(r"<?[\d.]+ (?:ms|s|min|h) +([<>]?)(\d+)%$")
@@ -43,7 +45,7 @@ def _steps(plain: list[str], *, timed: bool) -> list[str]:
         if (number := _NUMBER.match(line)) and number[1] == str(expected):
             line = painted(number[0], CYAN) + line[number.end() :]
             expected += 1
-        coloured.append(painted(line, FAINT) if line.startswith(PHRASES["title"]) else line)
+        coloured.append(painted(line, FAINT) if line.startswith(PHRASES["report.title"]) else line)
     return coloured
 
 

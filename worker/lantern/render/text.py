@@ -1,19 +1,21 @@
 """A report as lines of plain text."""
 
-from pathlib import Path
 from typing import Final
 
-from lantern.phrasebook import load_phrases
-from lantern.quantities import duration, share
+from msgspec.structs import replace
+
+from lantern.english.catalogue import PHRASES
+from lantern.english.quantities import duration, share
 from lantern.render.wrapping import columns, visible, wrap
 from lantern.report import Report, Step
-
-PHRASES: Final = load_phrases(Path(__file__).with_name("phrases.yaml"))
 
 _INDENT: Final = "   "
 _DEEPEST: Final = 8  # Deeper blocks stay at this margin, which leaves room for their text.
 _TIME_COLUMNS: Final = 17
 _VISIBLE_SHARE: Final = 0.02
+
+_SPACES_PER_COLUMN = 1.7  # A space is about half as wide as a letter, and capitals are wider.
+_LONGEST_CELL = 200  # By default, pgAdmin cuts a cell's text here.
 
 
 def lines(report: Report, width: int) -> list[str]:
@@ -22,10 +24,10 @@ def lines(report: Report, width: int) -> list[str]:
     if report.findings:
         told += ["", *_findings(report, width)]
     if report.alternatives is not None:
-        told += ["", PHRASES["alternatives"]]
+        told += ["", PHRASES["report.alternatives"]]
         told += [line for text in report.alternatives for line in wrap(text, width, "- ", "  ")]
     if report.definitions:
-        told += ["", PHRASES["definitions"]]
+        told += ["", PHRASES["report.definitions"]]
         for name, meaning in report.definitions.items():
             told += wrap(f"{name}: {meaning}", width, "- ", "  ")
     for note in report.notes:
@@ -37,7 +39,7 @@ def outside(report: Report) -> str | None:
     """What to call the time that belongs to no step, if there is enough of it to show."""
     if not report.other_time or report.other_time < _VISIBLE_SHARE * total_time(report):
         return None
-    return PHRASES["outside_triggers" if report.plan.triggers else "outside"]
+    return PHRASES["report.outside_triggers" if report.plan.triggers else "report.outside"]
 
 
 def total_time(report: Report) -> float:
@@ -45,8 +47,7 @@ def total_time(report: Report) -> float:
 
 
 def known_time(step: Step, report: Report) -> float | None:
-    # SQL Server counts whole milliseconds, so its 0 may be more than a tenth of one.
-    is_known = step.time or not report.plan.showplan
+    is_known = step.time or not report.plan.resolution
     return step.time if step.nodes[0].actual_loops and is_known else None
 
 
@@ -54,7 +55,11 @@ def _steps(report: Report, width: int) -> list[str]:
     timed = report.other_time is not None
     total = total_time(report) if timed else 0.0
     room = max(width - _TIME_COLUMNS, 1) if timed and width else width
-    told = [_beside(PHRASES["title"], PHRASES["time"], PHRASES["share"], room)] if timed else []
+    told = (
+        [_beside(PHRASES["report.title"], PHRASES["report.time"], PHRASES["report.share"], room)]
+        if timed
+        else []
+    )
     for step in report.steps:
         for heading in step.headings:
             margin = _INDENT * min(heading.depth, _DEEPEST)
@@ -80,7 +85,7 @@ def _beside(line: str, time: str, part: str, room: int) -> str:
 
 def _findings(report: Report, width: int) -> list[str]:
     several = len(report.findings) > 1
-    wrong, remedies = [PHRASES["wrong"]], ["", PHRASES["remedy"]]
+    wrong, remedies = [PHRASES["report.wrong"]], ["", PHRASES["report.remedy"]]
     for number, finding in enumerate(report.findings):
         mark = f"{chr(ord('A') + number % 26)}. " if several else ""
         margin = " " * len(mark)
@@ -93,3 +98,37 @@ def _findings(report: Report, width: int) -> list[str]:
         if finding.rewrite:
             remedies += wrap(finding.rewrite, 0, margin + "  ")
     return wrong + remedies if len(remedies) > 2 else wrong
+
+
+def grid_lines(report: Report, width: int) -> list[str]:
+    """As rows for pgAdmin's result grid, whose font is proportional."""
+    told = lines(_times_in_text(report), width)
+    return _widened([" " * (len(line) - len(line.lstrip(" "))) + line for line in told])
+
+
+def _times_in_text(report: Report) -> Report:
+    """Spaces cannot line up a column of times, so each goes before its step's words."""
+    total = total_time(report)
+
+    def timed(words: str, time: float | None) -> str:
+        if time is None:
+            return words
+        return PHRASES.say(
+            "report.timed", time=duration(time), share=share(time, total), text=words
+        )
+
+    steps = [
+        replace(step, text=timed(step.text, known_time(step, report)), time=None)
+        for step in report.steps
+    ]
+    rest = outside(report)
+    notes = (timed(rest, report.other_time), *report.notes) if rest else report.notes
+    return replace(report, steps=steps, other_time=None, notes=notes)
+
+
+def _widened(rows: list[str]) -> list[str]:
+    """pgAdmin fits the column to the row with the most characters, and cuts off wider ones."""
+    longest = max(rows, key=len)
+    length = min(int(_SPACES_PER_COLUMN * max(map(columns, rows))), _LONGEST_CELL)
+    rows[rows.index(longest)] = longest.ljust(length)
+    return rows

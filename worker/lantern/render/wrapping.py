@@ -8,6 +8,8 @@ from typing import Final
 _UNSAFE: Final = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _NARROWEST: Final = 10
 
+_BETWEEN_BREAKS = re.compile(r"[^\t\n]+")
+
 
 def visible(text: str) -> str:
     """Show a control character in a name or literal as its escape, so that it cannot act."""
@@ -63,3 +65,8 @@ def _character_columns(character: str) -> int:
     if unicodedata.combining(character):
         return 0
     return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+def visible_lines(text: str) -> str:
+    """Tabs and newlines stay as they are."""
+    return _BETWEEN_BREAKS.sub(lambda found: visible(found[0]), text)

@@ -10,12 +10,10 @@ from contextlib import suppress
 from threading import Event, Lock, Thread, get_ident
 from time import monotonic, sleep
 
-from lantern.abandonment import ABANDONED_THREADS, Disconnected
-from lantern.server.backend import Backend
-from lantern.server.connection import serve_request
+from lantern.database.backend import Channel
+from lantern.errors import CANCELLED_THREADS, Disconnected
 from lantern.server.overflow import Overflow
-from lantern.server.protocol import Channel
-from lantern.server.status import VITALS
+from lantern.server.services import STATS, Session, serve_request
 
 FEWEST_THREADS = 2
 MOST_THREADS = 64
@@ -34,11 +32,11 @@ class Dispatcher:
     def __init__(self, listener: socket.socket) -> None:
         self._listener = listener
         self._ready = select.epoll()  # The kernel queues the sockets in the order of arrival.
-        self._backends: dict[int, Backend] = {}
+        self._backends: dict[int, Session] = {}
         self._overflow = Overflow(self._listen_to, self._drop)
 
         self._lock = Lock()
-        self._serving: dict[int, Backend] = {}  # By thread.
+        self._serving: dict[int, Session] = {}  # By thread.
         self._threads = self._idle = self._taken = self._bytes = 0
         self._all_busy = Event()
 
@@ -52,12 +50,12 @@ class Dispatcher:
 
         A restart then costs little: the other backends send their requests again.
         """
-        since: dict[Backend, float] = {}
+        since: dict[Session, float] = {}
         while not select.select([supervisor], [], [], 0)[0]:
             if self._all_busy.wait(WATCH_SECONDS):
                 self._relieve()
             now = monotonic()
-            since = {backend: since.get(backend, now) for backend in self._mark_abandoned()}
+            since = {backend: since.get(backend, now) for backend in self._mark_cancelled()}
             if now - min(since.values(), default=now) > PATIENCE_SECONDS:
                 print("restarting to be rid of a request that does not end", flush=True)
                 return
@@ -72,10 +70,10 @@ class Dispatcher:
                 with suppress(RuntimeError):  # Out of threads; those that there are still serve.
                     self._add_thread()
 
-    def _mark_abandoned(self) -> list[Backend]:
+    def _mark_cancelled(self) -> list[Session]:
         with self._lock:
             gone = {thread: it for thread, it in self._serving.items() if it.channel.hung_up()}
-            ABANDONED_THREADS.update(gone)
+            CANCELLED_THREADS.update(gone)
         return list(gone.values())
 
     def _add_thread(self) -> None:
@@ -97,8 +95,8 @@ class Dispatcher:
         try:
             while True:
                 connection, _ = self._listener.accept()
-                self._backends[connection.fileno()] = backend = Backend(Channel(connection))
-                VITALS.backends.add(backend)
+                self._backends[connection.fileno()] = Session(Channel(connection))
+                STATS.connections = len(self._backends)
                 self._ready.register(connection, _ONE_REQUEST)
         except BlockingIOError:
             pass
@@ -106,7 +104,7 @@ class Dispatcher:
             sleep(0.1)
         self._ready.modify(self._listener, _ONE_REQUEST)
 
-    def _take_turn(self, backend: Backend) -> bool:
+    def _take_turn(self, backend: Session) -> bool:
         """Returns whether this thread is still needed."""
         thread = get_ident()
         with self._lock:
@@ -121,18 +119,18 @@ class Dispatcher:
             next_step = self._drop
         with self._lock:
             del self._serving[thread]
-            ABANDONED_THREADS.discard(thread)
+            CANCELLED_THREADS.discard(thread)
             needed = self._idle < FEWEST_THREADS
             self._idle += needed
             self._threads -= not needed
         next_step(backend)
         return needed
 
-    def _serve(self, backend: Backend) -> bool:
+    def _serve(self, backend: Session) -> bool:
         """False if there is no room for the request in this process."""
         size = backend.channel.next_size()
         with self._lock:
-            VITALS.requests += 1
+            STATS.requests += 1
             if size > SMALL and self._bytes + size > BUDGET:
                 return False
             self._bytes += size
@@ -143,11 +141,11 @@ class Dispatcher:
                 self._bytes -= size
         return True
 
-    def _listen_to(self, backend: Backend) -> None:
+    def _listen_to(self, backend: Session) -> None:
         self._ready.modify(backend.channel.socket, _ONE_REQUEST)
 
-    def _drop(self, backend: Backend) -> None:
-        VITALS.backends.discard(backend)
+    def _drop(self, backend: Session) -> None:
         del self._backends[backend.channel.socket.fileno()]
+        STATS.connections = len(self._backends)
         self._ready.unregister(backend.channel.socket)
         backend.channel.socket.close()

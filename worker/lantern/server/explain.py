@@ -1,31 +1,24 @@
 """EXPLAIN (NARRATE): from the extension's private print to what the user sees."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from lantern import pipeline, prediction
-from lantern.alternatives import Alternatives
+from lantern import pipeline
+from lantern.database.backend import Backend, CallerSettings
+from lantern.english.catalogue import PHRASES
 from lantern.errors import LanternError
-from lantern.models.rows import KIND as ROWS
-from lantern.models.rows.opinions import Opinion, second_opinions
-from lantern.models.shelf import Shelf
-from lantern.phrasebook import load_phrases
+from lantern.extras import Extras
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
-from lantern.render import grid, json, text
+from lantern.render import json, text
 from lantern.render.wrapping import wrap
 from lantern.report import Options, Report
-from lantern.server.backend import Backend
-from lantern.server.protocol import Settings
-from lantern.server.status import VITALS
-
-PHRASES = load_phrases(Path(__file__).with_name("phrases.yaml"))
 
 
-class Printed(Struct):
+class Captured(Struct):
     """A plan, and the facts of its nodes in the order that they were printed."""
 
     plan: Plan
@@ -37,16 +30,16 @@ class Printed(Struct):
         return self.plan
 
 
-class Chosen(Printed):
-    alternatives: dict[str, Printed] | None = None  # By the setting that was turned off.
+class Chosen(Captured):
+    alternatives: dict[str, Captured] | None = None  # By the setting that was turned off.
     penalty: float | None = None
 
 
 class Request(Struct):
     plans: list[Chosen]  # Rules can make several of one statement, or none.
-    times: list[tuple[float | None, float | None]]  # Of planning and execution, if measured.
-    format: str
-    options: Options
+    times: list[tuple[float | None, float | None]] = []  # Of planning and execution, if measured.
+    format: str = "text"
+    options: Options = Options()
 
 
 _decode = msgspec.json.Decoder(Request).decode
@@ -61,11 +54,10 @@ def decode_request(request: bytes) -> Request:
         return _decode(move_counts_out_of_targets(request.decode()))
 
 
-def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
+def explain(backend: Backend, extras: Extras, request: bytes, explained: bytes) -> bytes:
     """`explained` is EXPLAIN's own output, which in text may leave the plans out."""
     asked = decode_request(request)
-    reports = list(reports_of(backend, asked))
-    VITALS.narrations += 1
+    reports = list(_reports(backend, extras, asked))
     if asked.format == "json":
         told = json.annotate(explained.decode(), reports, asked.options.annotate)
     else:
@@ -78,54 +70,57 @@ def explain(backend: Backend, request: bytes, explained: bytes) -> bytes:
 def _unlink(plan: Plan) -> None:
     """Without its cycles a plan is freed at once, and the collector never pauses the worker."""
     for node in plan.nodes:
-        node.parent, node.users = None, ()
+        node.parent, node.users, node.folded = None, (), None
 
 
-def reports_of(backend: Backend, request: Request) -> Iterator[Report]:
-    def opinions(plan: Plan) -> list[Opinion]:
-        return second_opinions(plan, backend.row_models)
-
+def _reports(backend: Backend, extras: Extras, request: Request) -> Iterator[Report]:
     for chosen, times in zip(request.plans, request.times, strict=False):
         chosen.plan.planning_time, chosen.plan.execution_time = times
     for chosen in request.plans:
-        report = pipeline.narrate(
-            chosen.with_facts(),
-            request.options,
-            backend.store,
-            backend.catalog(),
-            opinions=opinions if ROWS in backend.envelope.models else None,
-            listener=backend.listener,
-        )
-        # Estimates are left out with the costs, so that the prose is repeatable.
-        shelf = backend.models if request.options.costs else Shelf()
-        prediction.foretell(report, prediction.predict(chosen.plan, shelf))
+        options = request.options
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
-            alternatives = Alternatives(chosen.plan, plans, chosen.penalty, shelf)
-            report.alternatives = alternatives.tell(backend.store, request.options.costs)
-        yield report
+            backend.replanned, options = (
+                (plans, chosen.penalty),
+                replace(options, alternatives=True),
+            )
+        try:
+            yield pipeline.narrate(chosen.with_facts(), options, extras, backend)
+        finally:
+            backend.replanned = {}, None
 
 
-def _paragraphs(reports: Sequence[Report], explained: bytes, settings: Settings) -> Iterator[str]:
-    layout, width = grid.lines if settings.grid else text.lines, settings.width
+def settings_to_try(backend: Backend, extras: Extras, request: bytes) -> str:
+    """The service that tells the extension which alternatives to plan."""
+    from lantern.compare.alternatives import settings_against
+
+    return ",".join(settings_against(decode_request(request).plans[0].plan))
+
+
+def _paragraphs(
+    reports: Sequence[Report], explained: bytes, settings: CallerSettings
+) -> Iterator[str]:
+    layout, width = text.grid_lines if settings.grid else text.lines, settings.width
     for number, report in enumerate(reports, 1):
         if len(reports) > 1:
-            yield _say(PHRASES.say("one_of_several", number=number, count=len(reports)), width)
+            yield _say(
+                PHRASES.say("statement.one_of_several", number=number, count=len(reports)), width
+            )
         yield "\n".join(layout(report, width))
     if b"\n\nNOTIFY\n" in b"\n\n" + explained:
-        yield _say(PHRASES["notify"], width)
+        yield _say(PHRASES["statement.notify"], width)
     elif not reports:
         yield _say(PHRASES[_without_plan(explained)], width)
 
 
 def _without_plan(explained: bytes) -> str:
     if explained.startswith(b"Query rewrites to nothing"):
-        return "rewritten_to_nothing"
+        return "statement.rewritten_to_nothing"
     if explained.startswith(b"Utility statements have no plan"):
-        return "no_plan"
+        return "statement.no_plan"
     if explained:
         raise LanternError("another extension has taken over this EXPLAIN", sqlstate="0A000")
-    return "already_exists"
+    return "statement.already_exists"
 
 
 def _say(sentence: str, width: int) -> str:

@@ -15,13 +15,11 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from lantern.abandonment import Disconnected
-from lantern.models.runtime import DEVICE
-from lantern.server.backend import Backend
-from lantern.server.connection import serve_request
+from lantern.database.backend import FIRST_READ, Channel
+from lantern.errors import Disconnected
+from lantern.extras.onnx import DEVICE
 from lantern.server.process import prepare_process
-from lantern.server.protocol import FIRST_READ, Channel
-from lantern.server.status import VITALS
+from lantern.server.services import STATS, Session, serve_request
 
 IDLE_SECONDS = 10
 
@@ -29,13 +27,13 @@ IDLE_SECONDS = 10
 class Overflow:
     """The worker's side. Each backend comes back through `served` or `lost`."""
 
-    def __init__(self, served: Callable[[Backend], None], lost: Callable[[Backend], None]) -> None:
+    def __init__(self, served: Callable[[Session], None], lost: Callable[[Session], None]) -> None:
         self._served, self._lost = served, lost
-        self._waiting: SimpleQueue[Backend] = SimpleQueue()
+        self._waiting: SimpleQueue[Session] = SimpleQueue()
         self._process: tuple[subprocess.Popen[bytes], socket.socket] | None = None
         Thread(target=self._run, daemon=True).start()
 
-    def submit(self, backend: Backend) -> None:
+    def submit(self, backend: Session) -> None:
         self._waiting.put(backend)
 
     def _run(self) -> None:
@@ -61,8 +59,8 @@ class Overflow:
             either.register(line, select.POLLIN)
             either.register(channel.socket, select.POLLHUP)
             if line.fileno() in dict(either.poll()) and (counts := line.recv(2)):
-                VITALS.narrations += counts[0]
-                VITALS.failures += counts[1]
+                STATS.narrations += counts[0]
+                STATS.failures += counts[1]
                 return True
         return False
 
@@ -89,10 +87,10 @@ def _serve_handed_over(line: socket.socket) -> None:
     try:
         while True:
             unread, (descriptor,), _, _ = socket.recv_fds(line, FIRST_READ, 1)
-            VITALS.narrations = VITALS.failures = 0
+            STATS.narrations = STATS.failures = 0
             with socket.socket(fileno=descriptor) as connection, suppress(Disconnected):
-                serve_request(Backend(Channel(connection, unread)))
-            line.send(bytes([VITALS.narrations, VITALS.failures]))
+                serve_request(Session(Channel(connection, unread)))
+            line.send(bytes([STATS.narrations, STATS.failures]))
     finally:
         os._exit(1)
 

@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lantern import pipeline
-from lantern.models.runtime import DEVICE
+from lantern.extras import Extras
+from lantern.extras.onnx import DEVICE
 from lantern.plan.tree import Node, Plan
 from lantern.report import Options
 
@@ -19,7 +20,9 @@ def prepare_process(device: str) -> None:
     with suppress(OSError):  # If memory runs out, the kernel should end us and not a backend.
         Path("/proc/self/oom_score_adj").write_text("1000")
     _make_room()
-    pipeline.narrate(Plan(Node("Result")), Options())  # Loads the wording before anyone waits.
+    pipeline.narrate(
+        Plan(Node("Result")), Options(), Extras()
+    )  # Loads the wording before anyone waits.
     _tune_for_latency()
 
 

@@ -1,21 +1,95 @@
 """What is expected of each statement before any is run, and the order that follows from it."""
 
-from collections.abc import Sequence
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from statistics import median
 
 from msgspec import Struct
 
-from lantern import prediction
+from lantern.database.script import Statement
 from lantern.errors import LanternError
-from lantern.models.shelf import Shelf
-from lantern.models.times import TEXT_KIND
-from lantern.models.times.outcomes import Outcome, Prediction, Unfamiliar
-from lantern.models.times.work import is_priced
+from lantern.extras import Extras
+from lantern.extras.runtime import PLAN_KIND, TEXT_KIND
+from lantern.extras.runtime.work import is_priced
 from lantern.plan.tree import Plan
-from lantern.workload import schedule
-from lantern.workload.script import Statement
+from lantern.report import Outcome, Prediction, Unfamiliar
+
+_GOOD_ENOUGH = 1.005  # Times a bound that no schedule can beat.
+_MOST_EXCHANGES = 100
+_EXCHANGED = 40  # Of the shortest jobs of a lane, and of the longest.
 
 _UNPRICED = frozenset({"function", "write"})  # Their time is not in the planner's cost.
+
+
+def divide(times: Sequence[float], connections: int) -> list[list[int]]:
+    """The places of each connection's jobs, longest first.
+
+    The longest job goes to the least loaded connection, and so on down; then the busiest connection
+    exchanges jobs with the others for as long as that helps.
+    """
+    lanes: list[list[int]] = [[] for _ in range(connections)]
+    loads = [(0.0, lane) for lane in range(connections)]
+    for job in sorted(range(len(times)), key=lambda job: -times[job]):
+        load, lane = loads[0]
+        heapq.heapreplace(loads, (load + times[job], lane))
+        lanes[lane].append(job)
+    bound = max([sum(times) / connections, *times])
+    for _ in range(_MOST_EXCHANGES):
+        if finishing_time(lanes, times) <= bound * _GOOD_ENOUGH or not _exchange(lanes, times):
+            break
+    return lanes
+
+
+def finishing_time(lanes: Sequence[Sequence[int]], times: Sequence[float]) -> float:
+    return max(_load(lane, times) for lane in lanes)
+
+
+def queue_order(lanes: Sequence[Sequence[int]], times: Sequence[float]) -> list[int]:
+    """By planned start.
+
+    If the times are right, idle connections that take jobs in this order keep to the plan. If they
+    are wrong, no connection idles while a job waits.
+    """
+    starts = [
+        (start, -times[job], job)
+        for lane in lanes
+        for job, start in zip(
+            lane, accumulate((times[it] for it in lane), initial=0.0), strict=False
+        )
+    ]
+    return [job for *_, job in sorted(starts)]
+
+
+def _load(lane: Sequence[int], times: Sequence[float]) -> float:
+    return sum(times[job] for job in lane)
+
+
+def _exchange(lanes: list[list[int]], times: Sequence[float]) -> bool:
+    """Make the best move or swap between the busiest lane and another; False if none helps."""
+    busiest = max(lanes, key=lambda lane: _load(lane, times))
+    trades = (trade for lane in lanes for trade in _trades(busiest, lane, times))
+    gain, other, given, taken = max(trades, key=lambda it: it[0], default=(0, busiest, 0, []))
+    if gain <= 1e-9:
+        return False
+    for lane, out, into in ((busiest, [given], taken), (other, taken, [given])):
+        lane[:] = sorted({*lane, *into} - {*out}, key=lambda job: (-times[job], job))
+    return True
+
+
+def _trades(
+    busiest: list[int], other: list[int], times: Sequence[float]
+) -> Iterator[tuple[float, list[int], int, list[int]]]:
+    gap = _load(busiest, times) - _load(other, times)
+    for taken in ([], *([job] for job in _ends(other))) if gap else ():
+        back = _load(taken, times)
+        for given in _ends(busiest):
+            moved = times[given] - back
+            yield min(moved, gap - moved), other, given, taken
+
+
+def _ends(lane: list[int]) -> list[int]:
+    return lane if len(lane) <= 2 * _EXCHANGED else lane[:_EXCHANGED] + lane[-_EXCHANGED:]
 
 
 class Job(Struct, eq=False):
@@ -57,21 +131,20 @@ class Forecast(Struct):
     finish: float | None  # When the last connection should be done.
 
 
-def predict(job: Job, shelf: Shelf) -> None:
+def predict(job: Job, extras: Extras) -> None:
     """A strange plan's cost still says more than its text does, so the text comes last."""
-    job.outcomes = [_outcome(job, plan, shelf) for plan in job.plans]
+    job.outcomes = [_outcome(job, plan, extras) for plan in job.plans]
     times = [it.time for it in job.outcomes if isinstance(it, Prediction)]
     reasons = {it.reason for it in job.outcomes if isinstance(it, Unfamiliar)}
     if reasons:
-        if (
-            _UNPRICED.isdisjoint(reasons)
-            and _has_costs(job)
-            and (model := prediction.plan_model(shelf))
-        ):
-            job.predicted, job.basis = model.record.cost_fit.time(job.cost), "cost"
+        if _UNPRICED.isdisjoint(reasons) and _has_costs(job):
+            job.predicted = extras.with_model(
+                PLAN_KIND, lambda it: it.record.cost_fit.time(job.cost)
+            )
+            job.basis = "cost"
     elif times:
         job.predicted, job.basis = sum(times), "plan"
-    elif (time := _from_text(job.statement.text, shelf)) is not None:
+    elif time := extras.with_model(TEXT_KIND, lambda it: it.predict(job.statement.text)):
         job.predicted, job.basis = time, "text"
 
 
@@ -80,13 +153,13 @@ def arrange(jobs: Sequence[Job], connections: int) -> Forecast:
     weights = weigh(jobs)
     batches = _batches(jobs)
     times = [sum(weights[job] for job in batch) for batch in batches]
-    lanes = schedule.divide(times, connections)
-    queue = [batches[place] for place in schedule.queue_order(lanes, times)]
+    lanes = divide(times, connections)
+    queue = [batches[place] for place in queue_order(lanes, times)]
     if all(job.predicted is None for job in jobs):
         return Forecast(queue, weights, None)
     # What has no prediction may be the longest of all, so it starts first.
     queue.sort(key=lambda batch: all(job.predicted is not None for job in batch))
-    return Forecast(queue, weights, schedule.finishing_time(lanes, times))
+    return Forecast(queue, weights, finishing_time(lanes, times))
 
 
 def weigh(jobs: Sequence[Job]) -> dict[Job, float]:
@@ -97,27 +170,14 @@ def weigh(jobs: Sequence[Job]) -> dict[Job, float]:
     return {job: usual if job.predicted is None else job.predicted for job in jobs}
 
 
-def _outcome(job: Job, plan: Plan, shelf: Shelf) -> Outcome | None:
-    outcome = prediction.predict(plan, shelf)
+def _outcome(job: Job, plan: Plan, extras: Extras) -> Outcome | None:
+    outcome = extras.predict(plan)
     # The plan of CREATE TABLE AS shows the query and not the writing.
     return Unfamiliar("write") if outcome and job.statement.keyword == "create" else outcome
 
 
 def _has_costs(job: Job) -> bool:
     return all(is_priced(plan.root.walk()) for plan in job.plans)
-
-
-def _from_text(text: str, shelf: Shelf) -> float | None:
-    if TEXT_KIND not in shelf.kinds:
-        return None
-    from lantern.models.times.text_model import TextModel
-
-    try:
-        model = shelf.default(TEXT_KIND, TextModel)
-        return model.predict(text) if model else None
-    except LanternError as error:
-        prediction.warn(shelf, error)
-        return None
 
 
 def _batches(jobs: Sequence[Job]) -> list[list[Job]]:

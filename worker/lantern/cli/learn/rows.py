@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from lantern.cli import scripts, training
+from lantern.cli import learn as training
+from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
-from lantern.models import database
+from lantern.extras import installing
 
 
 @click.command(short_help="Learn a table, for a second opinion on row counts.")
@@ -51,7 +52,7 @@ def rows(
     The model serves lantern.estimate_rows() and EXPLAIN (NARRATE). The planner never uses it.
     """
     with server.connect(timeout) as connection:
-        database.require_installer(connection)
+        installing.require_installer(connection)
         training.require_torch()
         from lantern_training.rows.learn import Choices, learn
 

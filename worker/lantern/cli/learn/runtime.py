@@ -15,17 +15,17 @@ from lantern import readers
 from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import encoding_option, naming, shown_name, text_of
-from lantern.cli.messages import show_warning
-from lantern.cli.progress import progress_bar
-from lantern.cli.training import device_option, plot_option, require_torch, seed_option
+from lantern.cli.learn import device_option, plot_option, require_torch, seed_option
+from lantern.cli.terminal import progress_bar, show_warning
+from lantern.database.irreversible import with_hazards
+from lantern.database.script import Statement
+from lantern.database.statements import with_settings
 from lantern.errors import LanternError
-from lantern.models import database
-from lantern.models.times import TEXT_KIND
-from lantern.workload.irreversible import with_hazards
-from lantern.workload.pool import Pool
-from lantern.workload.runs import Run, Stopwatch, logged_runs
-from lantern.workload.script import Statement
-from lantern.workload.session import with_settings
+from lantern.extras import installing
+from lantern.extras.runtime import TEXT_KIND
+from lantern.extras.store import DEFAULT
+from lantern.workload.running import Pool
+from lantern_training.times.runs import Run, Stopwatch, logged_runs
 
 if TYPE_CHECKING:
     from lantern_training.times import plans, texts
@@ -85,7 +85,7 @@ def runtime(
 
     chosen_device = fitting.prepare(seed, device)
     with server.connect() as opened:
-        database.require_installer(opened)
+        installing.require_installer(opened)
         random = Random(seed) if alternatives else None
         sources = _Sources(opened, encoding, timeout, allow_irreversible, runs, random)
         lessons = examples.sample(sources.runs_of(files), seed)
@@ -165,12 +165,13 @@ def _store(
     """Both or neither, so that an old model of texts never stays beside a new one of plans."""
     with opened, opened.cursor() as cursor:
         about = {"statements": statements, "q_error": by_plan.errors, "coverage": by_plan.coverage}
-        database.install(opened, by_plan.content, about=about)
+        installing.install(opened, by_plan.content, about=about)
         if by_text:
             about = {"statements": by_text.statements, "q_error": by_text.errors}
-            database.install(opened, by_text.content, about=about)
-        elif TEXT_KIND in database.DatabaseShelf(opened, show_warning).kinds:
-            cursor.execute("SELECT lantern.drop_model(%s)", [TEXT_KIND])
+            installing.install(opened, by_text.content, about=about)
+        else:
+            drop = "SELECT lantern.drop_model(kind) FROM lantern.models WHERE (kind, name) = %s"
+            cursor.execute(drop, [(TEXT_KIND, DEFAULT)])
 
 
 def _print_scores(by_plan: "plans.Trained", by_text: "texts.Trained | None") -> None:

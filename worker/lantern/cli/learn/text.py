@@ -6,13 +6,13 @@ import click
 from psycopg2.extensions import connection, cursor
 
 from lantern.cli.connection import Server, connection_options
+from lantern.cli.learn import device_option, require_torch, seed_option
 from lantern.cli.scripts import timeout_option
-from lantern.cli.training import device_option, require_torch, seed_option
+from lantern.database.connection import rolled_back
 from lantern.errors import LanternError
-from lantern.models import database
-from lantern.models.text.record import KIND
-from lantern.render.controls import visible_lines
-from lantern.statement import rolled_back
+from lantern.extras import installing
+from lantern.extras.hybrid.record import KIND
+from lantern.render.wrapping import visible_lines
 
 if TYPE_CHECKING:
     from lantern_training.text.examples import Example
@@ -83,7 +83,7 @@ def text(
     from lantern_training.text.tables import Table
 
     with server.connect(timeout) as opened:
-        database.require_installer(opened)
+        installing.require_installer(opened)
         table = Table.named(opened, source)
         guard = None if public else table
         with rolled_back(opened) as trial:  # So that a missing privilege shows before the training.
@@ -129,7 +129,7 @@ def _store(opened: connection, learned: "Learned", name: str, guard: "Table | No
     columns = [about.text, *about.context, *about.attributes] if guard else []
     with opened, opened.cursor() as session:
         _drop_namesakes(session, name, guard)
-        database.install(
+        installing.install(
             opened, learned.content, name, relation=relation, columns=columns, about=about
         )
 

@@ -6,10 +6,9 @@ from pathlib import Path
 import click
 
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.messages import show_error
 from lantern.cli.pool.exchange import export_wording, import_wording
-from lantern.cli.pool.prompt import prompt
-from lantern.cli.pool.session import open_session, read_script
+from lantern.cli.pool.session import open_session, prompt, read_script
+from lantern.cli.terminal import show_error
 from lantern.errors import LanternError
 from lantern.poem import wording_file
 

@@ -4,10 +4,10 @@ import msgspec
 from msgspec import UNSET, UnsetType
 from psycopg2.extensions import connection, cursor
 
+from lantern.database.client import read_store
 from lantern.errors import LanternError
 from lantern.poem.pool.names import Names, source_key
 from lantern.poem.pool.syntax import Name
-from lantern.poem.remote import remote_store
 from lantern.poem.wording_file import Edit, Wording
 
 # A link to a user's operator that has since been dropped would stop the import.
@@ -46,11 +46,11 @@ def import_wording(opened: connection, wording: Wording, *, replace: bool) -> in
         sql.execute("SELECT lantern.poem_check_editor()")
         if replace:
             sql.execute("DELETE FROM lantern.poem_edits")
-        edits = _by_key(wording, Names(remote_store(opened)))
+        edits = _by_key(wording, Names(read_store(opened)))
         try:
             for key, edit in edits.items():
                 _prepare(sql, key, edit)
-            names = Names(remote_store(opened))
+            names = Names(read_store(opened))
             for key, edit in edits.items():
                 _change(sql, key, edit, names)
         except ValueError:

@@ -1,21 +1,32 @@
-"""Runs POOL scripts on a connection, and shows what they give."""
+"""Running POOL statements over a connection, from a script or at a prompt."""
 
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import click
 import psycopg2
 from psycopg2.extensions import connection
 
 from lantern.cli.connection import Server
-from lantern.cli.messages import show_error
+from lantern.cli.terminal import show_error
+from lantern.database.connection import require_extension, server_error
 from lantern.errors import LanternError
-from lantern.extension import require_extension
-from lantern.poem.pool.mistakes import LIMIT_EXCEEDED
 from lantern.poem.pool.script import split
+from lantern.poem.pool.syntax import LIMIT_EXCEEDED
 from lantern.poem.wording_file import MAX_BYTES
-from lantern.render.controls import visible_lines
-from lantern.statement import server_error
+from lantern.render.wrapping import visible_lines
+
+_HELP = """\
+SELECT name, desc FROM pg WHERE name LIKE '%join';
+COMPOSE hash, hashjoin FROM pg;
+UPDATE pg SET desc = 'zip together' WHERE name = 'hashjoin';
+CREATE POPERATOR hashjoin FOR mysql (TYPE = 'binary', DESC = 'perform hash join', COND = 'true');
+DROP POPERATOR hashjoin FOR mysql;
+RESET POPERATOR hashjoin FOR pg;
+Attributes: source, name, alias, type, defn, desc, cond, target. To leave: \\q"""
+_HISTORY_LINES = 1000
 
 
 class Session:
@@ -68,3 +79,45 @@ def read_script(content: bytes) -> str:
         line = content.count(b"\n", 0, error.start) + 1
         message = f"line {line} of the script is not in UTF-8"
         raise LanternError(message, sqlstate="22021", hint="Save it as UTF-8.") from None
+
+
+def prompt(session: Session) -> None:
+    click.echo('End each statement with a semicolon. Type "help" for examples, \\q to leave.')
+    with _history(), suppress(EOFError):
+        while not session.connection.closed:
+            try:
+                session.run_script(_next_statements())
+            except KeyboardInterrupt:
+                click.echo()
+
+
+def _next_statements() -> str:
+    text = ""
+    while True:
+        pieces = list(split(text))
+        if pieces and pieces[-1].ended:
+            return text
+        line = input("pool-> " if pieces else "pool=> ")
+        word = line.strip().rstrip(";").lower()
+        if word == "\\q" or (word in ("quit", "exit") and not pieces):
+            raise EOFError
+        if word in ("help", "\\?") and not pieces:
+            click.echo(_HELP)
+        else:
+            text += line + "\n"
+
+
+@contextmanager
+def _history() -> Iterator[None]:
+    """A home that cannot be read or written costs only the history."""
+    import readline  # Importing it is what gives input() its line editing.
+
+    path = Path(os.environ.get("LANTERN_POOL_HISTORY", "~/.lantern_pool_history")).expanduser()
+    readline.set_history_length(_HISTORY_LINES)
+    with suppress(OSError):
+        readline.read_history_file(path)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            readline.write_history_file(path)

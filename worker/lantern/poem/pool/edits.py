@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 
-from lantern.poem.pool.mistakes import INVALID_DEFINITION, SYNTAX_ERROR, Mistake
-from lantern.poem.pool.names import LISTS, attribute_named, source_key
+from lantern.poem.pool.names import LISTS, Range, Scope, attribute_named, source_key
 from lantern.poem.pool.queries import Queries
-from lantern.poem.pool.scope import Range, Scope
 from lantern.poem.pool.syntax import (
+    INVALID_DEFINITION,
+    SYNTAX_ERROR,
     Assignment,
     Attribute,
     Create,
     Drop,
     Literal,
+    Mistake,
     Replace,
     Reset,
     Update,

@@ -1,14 +1,22 @@
-"""From the names that people write to the store's sources, operators and attributes."""
+"""The names in a POOL statement: sources, operators and attributes, and the scope of each."""
 
-from lantern.poem.pool.mistakes import (
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from lantern.plan.operators import operator_name
+from lantern.poem.pool.syntax import (
     UNDEFINED_OBJECT,
+    Attribute,
     Mistake,
+    Name,
     did_you_mean,
     one_of,
     shortened,
 )
-from lantern.poem.pool.syntax import Name
-from lantern.poem.store import Store, builtin_operators, builtin_sources, operator_name
+from lantern.poem.store import Store, builtin_operators, builtin_sources
 
 ATTRIBUTES = ("source", "name", "alias", "type", "defn", "desc", "cond", "target")
 # The attributes that hold several values, and their columns in the store.
@@ -123,3 +131,71 @@ class Names:
                 detail=f"Expected an operator of {source}.",
                 hint=f"{self._near_match(source, key)} {custom}".strip(),
             )
+
+
+class Range(Struct, frozen=True):
+    """One mention of a source. It has a row for each description and target of each operator."""
+
+    alias: str  # In the SQL.
+    source: str
+    label: str  # In the POOL statement.
+    spellings: tuple[str, ...]  # What may stand before the dot.
+
+    def objects(self) -> str:
+        return f"lantern.poem_objects AS {self.alias}"
+
+    def spread(self, *attributes: str) -> str:
+        """An empty list counts as one null, so that its operator keeps a row."""
+        return ", ".join(
+            f"unnest(coalesce(nullif({self.whole(it)}, '{{}}'), '{{NULL}}'))"
+            f" WITH ORDINALITY AS {self.alias}_{it}(value, place)"
+            for it in attributes or LISTS
+        )
+
+    def whole(self, attribute: str) -> str:
+        return f"{self.alias}.{LISTS.get(attribute, attribute)}"
+
+    def value(self, attribute: str) -> str:
+        if attribute in LISTS:
+            return f"{self.alias}_{attribute}.value"
+        return f'{self.alias}.{attribute}::text COLLATE "default"'
+
+    def place(self, attribute: str) -> str:
+        return f"{self.alias}_{attribute}.place"
+
+
+class Scope(Struct, frozen=True):
+    ranges: tuple[Range, ...] = ()
+    outer: Scope | None = None
+
+    def resolve(self, attribute: Attribute) -> tuple[Range, str]:
+        name = attribute_named(attribute.name)
+        if attribute.table:
+            return self.named(attribute.table), name
+        if len(self.ranges) == 1:
+            return self.ranges[0], name
+        at = attribute.name.at
+        if not self.ranges:
+            hint = "Put a value in single quotes, or copy one with a subquery."
+            raise Mistake(f'there is no operator to take "{name}" from', at, "42703", hint=hint)
+        choices = one_of(f"{it.label}.{name}" for it in self.ranges)
+        raise Mistake(f'attribute "{name}" is ambiguous', at, "42702", detail=choices)
+
+    def named(self, name: Name) -> Range:
+        key = operator_name(name.text)
+        for candidate in self._visible():
+            if key in candidate.spellings:
+                return candidate
+        labels = [it.label for it in self._visible()]
+        raise Mistake(
+            f'"{shortened(name.text)}" is not named in this statement',
+            name.at,
+            "42P01",
+            detail=one_of(labels) if labels else "",
+            hint=did_you_mean(key, labels),
+        )
+
+    def _visible(self) -> Iterator[Range]:
+        yield from self.ranges
+        if self.outer:
+            yield from self.outer._visible()

@@ -8,15 +8,15 @@ from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from lantern.errors import LanternError
 from lantern.poem.pool.builder import Builder
-from lantern.poem.pool.mistakes import (
+from lantern.poem.pool.syntax import (
     LIMIT_EXCEEDED,
     SYNTAX_ERROR,
     Mistake,
+    Statement,
     did_you_mean,
     one_of,
     shortened,
 )
-from lantern.poem.pool.syntax import Statement
 
 MAX_LENGTH = 100_000
 MAX_NESTING = 20

@@ -5,17 +5,19 @@ from itertools import count
 
 from msgspec import Struct
 
-from lantern.poem.pool.literals import Literals
-from lantern.poem.pool.mistakes import LIMIT_EXCEEDED, SYNTAX_ERROR, Mistake
-from lantern.poem.pool.names import ATTRIBUTES, LISTS
-from lantern.poem.pool.scope import Range, Scope
+from lantern.plan.operators import operator_name
+from lantern.poem.pool.builder import Literals
+from lantern.poem.pool.names import ATTRIBUTES, LISTS, Range, Scope
 from lantern.poem.pool.syntax import (
+    LIMIT_EXCEEDED,
+    SYNTAX_ERROR,
     Attribute,
     Column,
     Comparison,
     Condition,
     Junction,
     Literal,
+    Mistake,
     Not,
     Replace,
     Select,
@@ -23,7 +25,6 @@ from lantern.poem.pool.syntax import (
     Table,
     Value,
 )
-from lantern.poem.store import operator_name
 
 MAX_JOINED = 4
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from lantern.english.catalogue import PHRASES
+from lantern.english.quantities import duration, share, size
 from lantern.plan.tree import Node
-from lantern.quantities import duration, share, size
 from lantern.render.page.outline import Line
-from lantern.render.page.words import PHRASES
 
 Property = tuple[str, str]
 
@@ -31,7 +31,7 @@ def expressions(node: Node, verbose: bool) -> list[Property]:
 
 def rows(node: Node) -> str:
     if node.actual_loops == 0:
-        return PHRASES["node.never"]
+        return PHRASES["page.node.never"]
     if node.rows is None or node.node_type in _COUNT_NO_ROWS or _returns_nothing(node):
         return ""
     return _total(node, node.rows)
@@ -46,12 +46,11 @@ def runs(node: Node) -> str:
     loops = node.actual_loops or 0
     if loops in (0, 1, node.processes) or node.members:
         return ""
-    return PHRASES.count("node.run", loops)
+    return PHRASES.count("page.node.run", loops)
 
 
-def own_time(line: Line) -> str:
-    """SQL Server counts whole milliseconds, so its 0 may be more than a tenth of one."""
-    if not line.node.actual_loops or (line.node.showplan and not line.own_time):
+def own_time(line: Line, resolution: float) -> str:
+    if not line.node.actual_loops or (resolution and not line.own_time):
         return ""
     return _duration(line.node, line.own_time)
 
@@ -60,7 +59,7 @@ def measurements(node: Node) -> Iterator[Property]:
     if node.members:
         yield _property("members", "members_value", count=f"{len(node.members):,}")
     if node.facts and node.facts.written is not None:
-        yield PHRASES["property.written"], _number(node.facts.written)
+        yield PHRASES["page.property.written"], _number(node.facts.written)
     if not (total := rows(node)):
         return
     loops = 1 if node.members else node.actual_loops or 1
@@ -72,7 +71,7 @@ def measurements(node: Node) -> Iterator[Property]:
             "average", "on_average", rows=_rough(_number(node.rows / loops), node.rounded)
         )
     else:
-        yield PHRASES["property.rows"], ", ".join(filter(None, (total, runs(node))))
+        yield PHRASES["page.property.rows"], ", ".join(filter(None, (total, runs(node))))
 
 
 def estimates(node: Node) -> Iterator[Property]:
@@ -80,18 +79,18 @@ def estimates(node: Node) -> Iterator[Property]:
         return
     if expected := estimate(node):
         if node.processes > 1:
-            expected = PHRASES.say("property.each_process", rows=expected)
+            expected = PHRASES.say("page.property.each_process", rows=expected)
         elif node.actual_loops != 1:
-            expected = PHRASES.say("property.each_run", rows=expected)
+            expected = PHRASES.say("page.property.each_run", rows=expected)
         if node.stops_early:
-            expected = PHRASES.say("property.to_the_end", rows=expected)
-        yield PHRASES["property.expected"], expected
+            expected = PHRASES.say("page.property.to_the_end", rows=expected)
+        yield PHRASES["page.property.expected"], expected
     if node.total_cost is not None:
         yield _inclusive(node, *_property("cost", "cost_value", cost=_number(node.total_cost)))
 
 
-def times(line: Line, total: float) -> Iterator[Property]:
-    if told := own_time(line):
+def times(line: Line, total: float, resolution: float) -> Iterator[Property]:
+    if told := own_time(line, resolution):
         yield _property("own_time", "part", time=told, share=share(line.own_time, total))
     if line.time > line.own_time:
         told = _duration(line.node, line.time)
@@ -104,7 +103,7 @@ def resources(node: Node) -> Iterator[Property]:
         counts = {"planned": node.workers_planned, "launched": node.workers_launched}
         yield _property("workers", key, **counts)
     if node.subplans_removed:
-        yield PHRASES["property.pruned"], _number(node.subplans_removed)
+        yield PHRASES["page.property.pruned"], _number(node.subplans_removed)
     if not node.members:
         yield from _space(node)
         cached = node.shared_hit_blocks + node.local_hit_blocks
@@ -116,23 +115,23 @@ def resources(node: Node) -> Iterator[Property]:
 
 def _passed_over(node: Node) -> Iterator[Property]:
     if node.removed:
-        yield PHRASES["property.removed"], _total(node, node.removed)
+        yield PHRASES["page.property.removed"], _total(node, node.removed)
     if node.members:
         return
     averaged = node.rows_removed_by_join_filter * (node.actual_loops or 0)
     exact = node.facts.removed_by_join_filter if node.facts else 0
     if rejected := exact or averaged:
-        yield PHRASES["property.rejected"], _total(node, rejected)
+        yield PHRASES["page.property.rejected"], _total(node, rejected)
     if node.heap_fetches:
-        yield PHRASES["property.fetches"], _number(node.heap_fetches)
+        yield PHRASES["page.property.fetches"], _number(node.heap_fetches)
 
 
 def _space(node: Node) -> Iterator[Property]:
     reports = node.runs()
     if methods := dict.fromkeys(it.sort_method for it in reports if it.sort_method):
-        yield PHRASES["property.method"], ", ".join(methods)
+        yield PHRASES["page.property.method"], ", ".join(methods)
     if (batches := node.hash_batches or node.hashagg_batches or 0) > 1:
-        yield PHRASES["property.batches"], _number(batches)
+        yield PHRASES["page.property.batches"], _number(batches)
     used = {"Memory": node.peak_memory_usage, "Disk": max(it.disk_usage for it in reports)}
     for report in reports:
         if (place := report.sort_space_type) in used:
@@ -144,11 +143,11 @@ def _space(node: Node) -> Iterator[Property]:
 
 
 def _property(name: str, key: str, **values: object) -> Property:
-    return PHRASES[f"property.{name}"], PHRASES.say(f"property.{key}", **values)
+    return PHRASES[f"page.property.{name}"], PHRASES.say(f"page.property.{key}", **values)
 
 
 def _inclusive(node: Node, name: str, value: str) -> Property:
-    return name, PHRASES.say("property.inclusive", value=value) if node.plans else value
+    return name, PHRASES.say("page.property.inclusive", value=value) if node.plans else value
 
 
 def _returns_nothing(node: Node) -> bool:
@@ -159,7 +158,7 @@ def _returns_nothing(node: Node) -> bool:
 
 def _total(node: Node, count: float) -> str:
     if node.rounded and not count:
-        return PHRASES["node.few"]
+        return PHRASES["page.node.few"]
     return _rough(f"{count:,.0f}", node.rounded)
 
 
@@ -168,11 +167,11 @@ def _duration(node: Node, time: float) -> str:
     error = sum(_ROUNDING * (it.actual_loops or 0) for it in parts if it.rounded)
     if error <= _NOTICEABLE_ERROR * max(time, 1):
         return duration(time)
-    return PHRASES["node.lost"] if time < _NOTICEABLE_ERROR else _rough(duration(time), True)
+    return PHRASES["page.node.lost"] if time < _NOTICEABLE_ERROR else _rough(duration(time), True)
 
 
 def _rough(amount: str, is_rough: bool) -> str:
-    return PHRASES.say("node.rounded", amount=amount) if is_rough else amount
+    return PHRASES.say("page.node.rounded", amount=amount) if is_rough else amount
 
 
 def _number(value: float) -> str:

@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from lantern.plan.partitions import fold_alike
+from lantern.english.catalogue import PHRASES
+from lantern.plan.partitions import family_alias, fold_alike
 from lantern.plan.tree import Node
 
 LANES = 18  # Deeper branches stay in the last lane, and say their level instead.
@@ -74,3 +75,27 @@ def _add_up_times(lines: list[Line]) -> None:
         line.time += 0 if line.node.members else line.own_time
         if line.parent:
             line.parent.time += line.time
+
+
+def subject(node: Node) -> str:
+    """What the node reads or writes."""
+    if node.members:
+        return _family(node)
+    name = node.relation_name or node.cte_name or node.function_name or node.tuplestore_name
+    name = name or node.table_function_name or node.alias or node.relations
+    words = [PHRASES.say("page.node.using", index=node.index_name)] if node.index_name else []
+    if name:
+        key = "page.node.table" if node.alias in (None, name) else "page.node.aliased"
+        words.append(PHRASES.say(key, name=name, alias=node.alias))
+    return " ".join(words)
+
+
+def _family(fold: Node) -> str:
+    scan = next((node for node in fold.walk() if node.relation_name), fold)
+    count = f"{len(fold.members):,}"
+    if scan is not fold and sum(bool(node.relation_name) for node in fold.walk()) > 1:
+        return PHRASES.say("page.node.repeated", count=count)
+    if parent := scan.facts.parent if scan.facts else None:
+        key = "page.node.partitions" if parent.partitioned else "page.node.children"
+        return PHRASES.say(key, count=count, name=parent.name)
+    return PHRASES.say("page.node.alike", count=count, name=family_alias(scan))

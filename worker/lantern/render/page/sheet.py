@@ -1,24 +1,77 @@
 """One plan's part of the page, worked out for the template."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from msgspec import Struct
 
+from lantern.engines import engine_of
+from lantern.english.catalogue import PHRASES
+from lantern.english.quantities import duration, share
+from lantern.plan.expression import unquoted
 from lantern.plan.operators import operator_of
 from lantern.plan.tree import Node
 from lantern.poem.store import Store
-from lantern.quantities import duration, share
 from lantern.render.intro import Intro
-from lantern.render.page import figures, labels
+from lantern.render.page import figures
 from lantern.render.page.figures import Property
-from lantern.render.page.outline import LANES, Line, outline
-from lantern.render.page.prose import Prose
-from lantern.render.page.words import PHRASES
+from lantern.render.page.outline import LANES, Line, outline, subject
 from lantern.render.text import known_time, outside, total_time
+from lantern.render.wrapping import visible
 from lantern.report import Options, Report, Step
 
+# Quoted text comes first, so that nothing inside a literal or a name is taken for prose.
+_PARTS = re.compile(
+    r"""(?P<literal>(?<!\w)'(?:[^']|'')*')
+      | (?P<step>\b[Ss]tep\ (?P<number>[0-9]{1,6})\b(?![,.][0-9]))
+      | (?<=\ \()(?P<label>[A-Za-z][A-Za-z -]{2,40})(?=[,)])
+      | (?P<name>"(?:[^"]|"")*"|[\w$]+)""",
+    re.VERBOSE,
+)
+
 _NARROWEST_SEGMENT = 0.025
+
+
+class Prose:
+    """`anchor` starts the ids of one plan's elements, and `steps` is how many steps it has."""
+
+    def __init__(self, anchor: str, steps: int) -> None:
+        self._anchor = anchor
+        self._steps = steps
+
+    def __call__(
+        self, text: str, tables: Collection[str] = (), terms: Mapping[str, str] | None = None
+    ) -> Markup:
+        """`terms` gives the id of the definition of each operator that the text may name."""
+        text, unmarked = visible(text), set(tables)
+        pieces: list[Markup] = []
+        end = 0
+        for part in _PARTS.finditer(text):
+            if marked := self._mark(part, unmarked, terms or {}):
+                pieces += (escape(text[end : part.start()]), marked)
+                end = part.end()
+        return Markup("").join([*pieces, text[end:]])
+
+    def _mark(self, part: re.Match[str], tables: set[str], terms: Mapping[str, str]) -> Markup:
+        if part["literal"]:
+            return Markup('<span class="literal">{}</span>').format(part[0])
+        if part["step"] and 0 < (number := int(part["number"])) <= self._steps:
+            return Markup('<a href="#{}-step-{}">{}</a>').format(self._anchor, number, part[0])
+        if part["label"] and (term := _named(part[0], terms)):
+            tag = Markup('<span class="term" tabindex="0" aria-describedby="{}">{}</span>')
+            return tag.format(term, part[0])
+        if part["name"] and (name := unquoted(part[0])) in tables:
+            tables.remove(name)
+            return Markup("<b>{}</b>").format(part[0])
+        return Markup()
+
+
+def _named(label: str, terms: Mapping[str, str]) -> str | None:
+    """A label may add words to its operator's title: "hash right join", "top-N sort"."""
+    words = set(label.split())
+    fitting = [title for title in terms if words.issuperset(title.split())]
+    return terms[max(fitting, key=len)] if fitting else None
 
 
 class Term(Struct):
@@ -87,11 +140,14 @@ class Sheet:
         for step in self.report.steps:
             if (time := step.time or 0) >= _NARROWEST_SEGMENT * self.total:
                 yield Segment(
-                    PHRASES.say("step", number=step.number), self.timing(time), step.number
+                    PHRASES.say("page.step", number=step.number), self.timing(time), step.number
                 )
             else:
                 rest += time
-        for key, time in (("strip.rest", rest), ("strip.outside", self.report.other_time or 0)):
+        for key, time in (
+            ("page.strip.rest", rest),
+            ("page.strip.outside", self.report.other_time or 0),
+        ):
             if time:
                 yield Segment(PHRASES[key], self.timing(time))
 
@@ -103,15 +159,15 @@ class Sheet:
     @property
     def rows_title(self) -> str:
         if self._plan.analyzed:
-            return PHRASES["tree.rows"]
-        return PHRASES["tree.estimate"] if any(row.rows for row in self.rows) else ""
+            return PHRASES["page.tree.rows"]
+        return PHRASES["page.tree.estimate"] if any(row.rows for row in self.rows) else ""
 
     @property
     def in_log(self) -> str:
         if not (runs := self._plan.runs):
             return ""
-        count = PHRASES.count("node.run", runs.count)
-        return PHRASES.say("in_log", runs=count, time=duration(runs.total))
+        count = PHRASES.count("page.node.run", runs.count)
+        return PHRASES.say("page.in_log", runs=count, time=duration(runs.total))
 
     def legend(self) -> str:
         nodes = self._plan.nodes
@@ -123,7 +179,7 @@ class Sheet:
             "parallel": self.timed and any(node.processes > 1 for node in nodes),
             "rounded": any(node.rounded for node in nodes),
         }
-        return " ".join(PHRASES[f"tree.{key}"] for key, holds in applies.items() if holds)
+        return " ".join(PHRASES[f"page.tree.{key}"] for key, holds in applies.items() if holds)
 
     def _terms(self, store: Store) -> dict[str, Term]:
         operators = store.operators(self._plan.source)
@@ -139,7 +195,7 @@ class Sheet:
         properties = [
             *figures.measurements(node),
             *(figures.estimates(node) if costs else ()),
-            *(figures.times(line, self.total) if self.timed else ()),
+            *(figures.times(line, self.total, self.report.plan.resolution) if self.timed else ()),
             *figures.resources(node),
         ]
         first = node.members[0] if node.members else node
@@ -148,12 +204,12 @@ class Sheet:
             line,
             self._step_of[first].number,
             self._step_of[first].nodes[0] is first,
-            labels.operator(node),
-            labels.subject(node),
+            engine_of(self.report.plan).label(node),
+            subject(node),
             self.terms.get(operator_of(node)),
             figures.estimate(node) if estimated else figures.rows(node),
             figures.runs(node),
-            figures.own_time(line) if self.timed else "",
+            figures.own_time(line, self.report.plan.resolution) if self.timed else "",
             properties,
             figures.expressions(node, self._options.verbose),
         )

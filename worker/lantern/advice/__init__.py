@@ -1,0 +1,1 @@
+"""What is wrong with a plan, and what to do about it. Nothing here knows English."""

@@ -1,0 +1,1 @@
+"""The checks of PostgreSQL's plans. Every function here that has `@check` is run."""

@@ -1,0 +1,362 @@
+# What findings say. `Message` in advice/finding.py tells what each placeholder's name stands for.
+
+finding:
+  took: ", which took $time$"
+  step: step $step$
+  alike_tables: $first$ and the tables like it
+
+keep:
+  some: to keep $count$
+  none: and kept none
+  hardly_any: and kept few or none
+
+search:
+  examined: Step $step$ examined $examined$ $kept$.
+  expected: Step $step$ reads all of $table$ for what the planner expects to be a few of its rows.
+  whole: Step $step$ reads all of $table$.
+  extreme: Step $step$ read $rows$ only to find the least or greatest $column$.
+  second_key: >-
+    Step $step$ cannot go straight to its rows in the index $index$, because the condition does not
+    test its first column, $first$.
+  joined: >-
+    Step $step$ read $examined$ of $table$ so that step $join$ could find the matches of just
+    $rows$.
+
+missing:
+  none: No index on $table$ starts with $any_key$.
+  together: No index on $table$ starts with $keys$ together.
+  no_kind: No index on $table$ can serve this test of $any_key$.
+  partial: No index that covers all of $table$ starts with $any_key$.
+  unused: No index was used for $any_key$.
+  wrapped: The condition is on $key$, which an index on $column$ could not serve as it stands.
+  element: No index can serve = ANY on $column$, but a GIN index can serve @>.
+  invalid: The index $index$ would serve, but it is not valid, because its build failed or is unfinished.
+  rebuild: >-
+    This builds the index again without blocking writes. If it is a unique index, any duplicates
+    must be removed first. It has not been tested.
+
+index:
+  price: >-
+    The index takes disk space and adds work to writes on $table$. It has not been built or tested.
+  price_partitioned: >-
+    Building it blocks writes to $table$, because CONCURRENTLY is not allowed on a partitioned
+    table. The index takes disk space and adds work to writes. It has not been built or tested.
+  look_first: A saved plan does not list the table's indexes, so check first that there is none like it.
+  no_target: >-
+    An index on $keys$ could help. It would have to go on each of these tables, or on their parent if
+    they are partitions.
+  also_sorts: >-
+    The rows are found by $finders$; adding $sorters$ also makes the sort in step $step$
+    unnecessary.
+  equalities_first: The equalities come first, so that the range is one stretch of the index.
+  either: An OR can use indexes only when each of its sides has one.
+  prefix: In this column's collation, only an index with pattern_ops can serve a pattern.
+  for_pattern: A trigram index, from the extension pg_trgm, can find text anywhere in a value.
+  for_contains: A GIN index can look inside each value.
+  overlaps: A GiST index can find the ranges that overlap or contain a value.
+  for_equal: The values are too long for a B-tree, and a hash index has no such limit.
+
+defeated:
+  by_wrapped: The index $index$ holds $column$, but the condition is on $key$, which it cannot serve.
+  by_prefix: >-
+    The index $index$ holds $column$, but it is in the order of the column's collation, which a
+    pattern cannot use.
+  by_pattern: The index $index$ holds $column$, but it cannot serve a pattern with no fixed start.
+  by_ilike: The index $index$ holds $column$, but it cannot serve a pattern that ignores case.
+  null_safe: The index $index$ holds $column$, but it cannot serve IS NOT DISTINCT FROM.
+  element: The index $index$ holds $column$, but it serves operators such as @>, and not = ANY.
+  subquery: The index $index$ holds $column$, but no index can serve an OR with a subquery on one side.
+  subquery_advice: >-
+    Write one query for each side of the OR and combine them with UNION. Select each row's key too, or
+    UNION will merge rows that merely look alike.
+  optional: >-
+    The index $index$ holds $column$, but the other side of the OR tests no column, so the plan must
+    allow for every row to pass.
+  optional_advice: >-
+    Send the query without the side that does not apply. If that side tests a parameter, setting
+    plan_cache_mode to force_custom_plan does the same, at the price of planning each run.
+  expression: This indexes $key$ itself. If the query can test $column$ as it is, no new index is needed.
+  no_fix: >-
+    Test $column$ as it is, and convert or adjust the value on the other side of the comparison
+    instead.
+  no_fix_pattern: >-
+    Match the start of the value, with its case, if that will do. Otherwise a trigram index, from
+    the extension pg_trgm, can find text anywhere in it.
+
+rewrite:
+  alone: WHERE $condition$
+  among_others: WHERE $condition$ AND ...
+  same: "Compare the column itself; this selects the same rows:"
+  null_safe: "The value is not null, so = selects the same rows:"
+  contains: "Ask whether the array contains the value; this selects the same rows:"
+  zoned: "Compare the column itself; in the same time zone, this selects the same rows:"
+  if_time: >-
+    Compare the column itself; if it holds dates or times, this selects the same rows in the same
+    time zone:
+
+filter:
+  examined: Step $step$ fetched $examined$ through an index $kept$.
+  after: The test of $keys$ did not narrow the search, so it was made on each row afterwards.
+  whole_index: It went through the index in order, testing $keys$ on each row.
+  key_order: >-
+    Step $step$ goes through many entries of the index $index$ for each row that it finds.
+  late: Its columns are in an order in which the test of $keys$ hardly narrows the search.
+  purpose: This index leads straight to the rows that pass.
+  keeps_order: This index leads straight to the rows that pass, in the order that the query wants.
+
+estimate:
+  wrong: The planner expected $expected$ from step $step$ and got $found$.
+  each_run: The planner expected $expected$ from each run of step $step$ and got $found$.
+  low: Step $step$ gave far more rows than the planner expected.
+  high: Step $step$ gave far fewer rows than the planner expected.
+  loop: It chose the nested loop in step $step$ on that basis, and the loop went round $runs$ times.
+  hash: It chose to hash them in step $step$ on that basis, and they did not fit in memory.
+  scan: That made it pass over an index that suits the condition.
+
+stale:
+  never: "$relation$ has no statistics for this: ANALYZE has not seen these rows."
+  size: The statistics of $relation$ are from a time when it held quite different rows.
+  values: "The statistics of $relation$ are out of date: they do not match the values that it holds now."
+  wrong_index: >-
+    The planner chose that index over another because the statistics of $relation$ are out of date, and
+    show far fewer such rows.
+  grown: $relation$ has grown since it was last analyzed or vacuumed.
+  unbuilt: The statistics object on these columns of $relation$ is still empty, until ANALYZE runs.
+  maybe: The statistics of $relation$ may be out of date.
+  advice: >-
+    ANALYZE reads a sample of the table and blocks neither reads nor writes. Run it after each large
+    load or change, without waiting for autovacuum.
+
+correlated:
+  cause: The estimate treats $columns$ as independent, but in these rows they go together.
+  maybe: >-
+    The estimate treats $columns$ as independent. Either they go together, or the statistics are
+    out of date.
+  advice: >-
+    This lets the planner see how the columns combine. It makes ANALYZE and planning a little
+    slower, and has not been tested.
+  try: >-
+    Try ANALYZE first, which blocks neither reads nor writes. If the estimate stays wrong, use CREATE
+    STATISTICS on these columns and analyze again.
+
+learned:
+  doubt: "The estimate for $name$ in step $step$ is probably wrong: $contrast$."
+  cause: It treats $name$ as independent, but a learned model finds that they are not.
+  ranges: >-
+    CREATE STATISTICS seldom helps with ranges alone. Add ANALYZE to EXPLAIN to see whether the
+    estimate costs any time.
+
+spill:
+  sort: The sort in step $step$ did not fit in work_mem, and used $size$ of disk.
+  inside: >-
+    An aggregate in step $step$ sorts its rows, for DISTINCT or ORDER BY, and they did not fit in
+    work_mem.
+  unseen: >-
+    An aggregate in step $step$ sorts $rows$, for DISTINCT or ORDER BY. Unless most are null, that is
+    too many for work_mem, though only BUFFERS would show the disk being used.
+  join: >-
+    The hash table in step $step$ did not fit in work_mem, so the join was split into $batches$
+    batches, with all but one written to disk and read back.
+  groups: The groups in step $step$ did not fit in work_mem, and used $size$ of disk.
+  bitmap: >-
+    The bitmap in step $step$ outgrew work_mem and kept only page numbers, so whole pages had to be
+    tested again: $rows$ read for nothing.
+
+memory:
+  sort_spill: >-
+    Rows take more room in memory than on disk, and this allows for that. A sort in memory is not
+    always faster, so compare the times.
+  hash_spill: This should let the hash table fit; it has not been tested.
+  lossy_bitmap: This should let the bitmap keep the position of each row; it has not been tested.
+  price: >-
+    Set it for this connection only, not for the server: every sort and hash table, in every
+    process, may take that much.
+  too_much:
+    sort_spill: >-
+      Fitting it could take over 1 GB of work_mem. Sort fewer rows or columns, or let an index give the order.
+    hash_spill: >-
+      Fitting it could take over 1 GB of work_mem. Filter the rows earlier, or carry fewer columns through
+      this step.
+    lossy_bitmap: Fitting it could take over 1 GB of work_mem. Narrow the condition that the index serves.
+    not_in_subquery: >-
+      NOT EXISTS can run as a join, but a column here allows nulls, and the two differ on them. Use
+      it if nulls should simply not match.
+
+fetches:
+  cause: >-
+    Step $step$ could have used the index alone, but went to the table $count$ times, because VACUUM
+    has not marked those pages of $table$ as visible to all since they were last written.
+  advice: >-
+    VACUUM marks the pages that need no visit. It reads the changed pages and blocks neither reads
+    nor writes. If this comes back, make autovacuum visit the table more often.
+
+bloat:
+  entries: >-
+    Step $step$ touched $pages$ pages to find $rows$. It must have passed over many index entries of
+    rows that it cannot see, most likely deleted or updated ones.
+  entries_advice: >-
+    VACUUM removes the entries of dead rows, and blocks neither reads nor writes. It has to keep those
+    that an open transaction can still see, so look for an old one if this does not help.
+  cause: >-
+    Step $step$ read all $size$ of $relation$, which holds only $rows$. By the rows' average width, $share$ of the
+    table is dead rows or empty space.
+  advice: >-
+    This rewrites $relation$, blocking all reads and writes meanwhile, and needs room for a second copy.
+    Plain VACUUM lets them go on, but mostly just frees the space for reuse. Neither removes rows
+    that an open transaction can still see.
+
+blowup:
+  cause: The nested loop in step $step$ compared $pairs$ of rows to give $kept$.
+  reason.either: With an OR in the join condition, a hash or merge join is not possible.
+  advice.either: >-
+    Write one join for each side of the OR and combine them with UNION. Select each row's key too, or
+    UNION will merge rows that merely look alike. Or index each compared column of one table, so that
+    the rows of the other can look up their matches.
+  advice.either_exists: Write one EXISTS for each side of the OR, and combine the two queries with UNION.
+  advice.either_not_exists: Write one NOT EXISTS for each side of the OR, and join them with AND.
+  advice.either_outer: >-
+    Find the matching pairs first, with one inner join for each side of the OR and a UNION. Then make
+    the outer join to those pairs, so that rows with no match are still kept once.
+  reason.either_unequal: With an OR in the join condition, a hash or merge join is not possible.
+  advice.either_unequal: >-
+    Add an equality outside the OR if the data has one, or filter both sides before the join.
+  reason.null_safe: A hash or merge join cannot use IS NOT DISTINCT FROM.
+  advice.null_safe: >-
+    Use = if the columns hold no nulls. Otherwise compare COALESCE of each, with a value that never
+    occurs in them.
+  reason.range: The join condition has no equality, so a hash or merge join is not possible.
+  advice.range: >-
+    Add an equality to the join if the data has one, such as the same day or account. Otherwise an
+    index on the compared column (GiST, for ranges) lets each row look up its matches.
+  reason.other: The join condition does not equate the two sides, so a hash or merge join is not possible.
+  advice.other: >-
+    Recast it as an equality between the two sides if you can, or filter both sides before the join.
+  reason.equal: The join has an equality, but no index or hash table was used for it.
+  advice.equal: An index on the joined columns would let each row look up its matches.
+  reason.disabled: enable_hashjoin is off.
+  advice.disabled: This lets the planner consider a hash join again, for this connection.
+  advice.misled: >-
+    With a better estimate the planner could choose a hash join. Simpler conditions help it, as does
+    CREATE STATISTICS on an expression, or saving that step's rows in a table and analyzing it.
+
+cross:
+  measured: >-
+    Step $step$ paired every row of $outer$ with every row of $inner$, making $rows$. No condition
+    links the two.
+  planned: Step $step$ pairs every row of $outer$ with every row of $inner$. No condition links the two.
+  advice: >-
+    If a join condition was forgotten, add it: without it the result is wrong as well as slow. If
+    every pair is meant, there is nothing to change.
+
+not_in:
+  measured: >-
+    For its NOT IN, step $step$ went through the subquery's rows $runs$ times: $rows$ in all. The
+    planner did not put them in a hash table, which it does only when it expects them to fit in
+    work_mem.
+  planned: >-
+    For its NOT IN, step $step$ goes through the subquery's rows again for each row that it tests.
+    The planner does not put them in a hash table, which it does only when it expects them to fit in
+    work_mem.
+  advice.safe: >-
+    Write it as NOT EXISTS, with the comparison inside the subquery, which can run as a join. The
+    columns are NOT NULL, so it selects the same rows.
+  advice.nullable: >-
+    This should let the rows be hashed. NOT EXISTS needs no such memory, but a column here allows
+    nulls, and the two differ on them: one null in the subquery makes NOT IN select nothing.
+  advice.unknown: >-
+    Write it as NOT EXISTS, with the comparison inside the subquery, which can run as a join. Check
+    first that neither side can be null, since only then does it select the same rows.
+
+subplan:
+  cause: Step $step$ ran a subquery $runs$ times, going through $rows$ in all$took$.
+  advice: >-
+    Work it out once for all rows: join to a grouped subquery, or use a window function. Use a LEFT
+    JOIN to keep the rows for which it finds nothing.
+  list: >-
+    It searches the same rows each time. Write the test as EXISTS or a join, outside any OR, so that
+    the planner can match the two sides in one pass.
+
+offset:
+  measured: Step $step$ produced and threw away $skipped$ rows to return $kept$. OFFSET cannot skip ahead.
+  planned: Step $step$ must produce and throw away $skipped$ rows first. OFFSET cannot skip ahead.
+  advice: >-
+    Remember the sort key of the last row shown, and ask for the rows after it with WHERE instead of
+    OFFSET. That needs an index on a key that is unique, and cannot jump to a page by its number.
+
+top:
+  measured: Step $step$ went through $rows$ to find $kept$ in order.
+  planned: Step $step$ goes through all the rows to find the first few in order.
+  none: No index on $table$ gives them in the order of $keys$ that the query wants.
+  unused: No index was used to order them by $keys$.
+  advice: With the rows in order already, the query can stop at the last one that it needs.
+
+pruning:
+  measured: $idle$ of the $count$ partitions had nothing to give.
+  tables: $idle$ of the $count$ tables in step $step$ had nothing to give.
+  planned: Step $step$ reads $count$ partitions.
+  cast: the cast
+  expression: the expression
+  wrapped: >-
+    $table$ is partitioned by $column$, but the condition is on $key$, and $culprit$ stops
+    PostgreSQL from ruling partitions out.
+  maybe: >-
+    The condition is on $key$. If they are partitions by $column$, $culprit$ stops PostgreSQL from
+    ruling them out.
+  reason.unfit: $table$ is partitioned by $column$, but this kind of test cannot rule partitions out.
+  advice.unfit: Compare $column$ itself with fixed values, using =, IN, < or >.
+  reason.absent: $table$ is partitioned by $column$, which the condition does not test.
+  advice.absent: Add a condition on $column$ if you know one, even a loose one.
+  reason.hash: $table$ is partitioned by a hash of $column$, so a range may lie in any partition.
+  advice.hash: Only = and IN on $column$ rule out hash partitions. List the values, if they are few.
+  reason.either: >-
+    $table$ is partitioned by $column$, but one side of the OR does not test it, and could match in
+    any partition.
+  advice.either: Limit $column$ on each side of the OR, or outside it, if that keeps the meaning.
+  reason.disabled: enable_partition_pruning is off.
+  advice.disabled: This lets PostgreSQL skip partitions again, for this connection.
+
+trigger:
+  checked: The foreign key $name$ was checked $checks$$took$.
+  no_index: There is no index to find rows of $table$ by $columns$, so each check has to search for them.
+  planned: Each deleted row must be looked for in $table$, for the foreign key $name$.
+  none_for_it: There is no index to find its rows by $columns$, so each check has to search for them.
+  look_for_index: >-
+    See whether the referencing table has an index on the key's columns. PostgreSQL does not make one
+    by itself.
+  slow: The trigger $name$ ran $runs$$took$.
+  per_row: >-
+    Each run is quick, but there is one for every row. A statement-level trigger with a transition
+    table can do the work for all the rows at once; a WHEN clause can skip some.
+  look_inside: >-
+    The plan does not show what the trigger's function does. To see its statements, load
+    auto_explain and turn on auto_explain.log_nested_statements.
+
+jit:
+  cause: Compiling the query to machine code (JIT) took $share$ of the time.
+  advice: >-
+    This turns compiling off for the connection, which can slow down long analytical queries.
+    Raising jit_above_cost keeps it for those.
+
+workers:
+  none: Step $step$ was planned for $planned$ and got none, so one process did all the work.
+  some: Step $step$ was planned for $planned$ and got $launched$.
+  limited: max_parallel_workers is $limit$.
+  advice: The workers take CPU and memory from other queries. This has not been tested.
+  busy: >-
+    All queries share the workers that max_parallel_workers and max_worker_processes allow. Run it
+    when fewer are in use, or raise both if there are idle cores. A client that fetches rows in
+    batches gets no workers at all.
+
+planning:
+  cause: Planning took $time$, longer than running the query.
+  partitions: The plan covers $count$ partitions.
+  joins: The planner had to put $count$ joins in order.
+  advice: >-
+    A connection's first query also loads the catalog, so try it again. If it stays slow, a prepared
+    statement can reuse its plan, though that plan may suit some values less well.
+
+disk:
+  cause: Waiting for pages to be read took $share$ of the time, the largest part in step $step$.
+  advice: >-
+    These pages were not in PostgreSQL's cache, so a second run may be much faster. If they are
+    always read afresh, the query must read less, or the server needs more memory.

@@ -1,1 +1,0 @@
-"""Text models, which read a document beside a row and find the row's missing cells in it."""

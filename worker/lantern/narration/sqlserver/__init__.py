@@ -1,1 +1,0 @@
-"""What the narrator does in another way for SQL Server's plans."""
