@@ -4,9 +4,9 @@ from copy import deepcopy
 from time import process_time
 
 from benchmarks.text.pairs import pairs
-from lantern.cli.learn.text import ENCODER, EPOCHS, LEARNING_RATE
 from lantern.extras.bundle import Bundle
 from lantern.extras.hybrid.extractor import Extractor
+from lantern_training.commands.text import ENCODER, EPOCHS, LEARNING_RATE
 from lantern_training.fitting import Schedule, prepare
 from lantern_training.text.curriculum import Task
 from lantern_training.text.examples import Example

@@ -16,10 +16,10 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from benchmarks.text.accuracy import model_file
 from lantern.cli.connection import Server
-from lantern.cli.learn.text import ENCODER
 from lantern.extras import installing
 from lantern.extras.hybrid.record import About
 from lantern.extras.onnx import Graph
+from lantern_training.commands.text import ENCODER
 from lantern_training.export import to_onnx
 from lantern_training.fitting import prepare
 from lantern_training.text.examples import Example

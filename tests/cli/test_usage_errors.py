@@ -63,5 +63,5 @@ def test_a_missing_file_is_named(lantern, command):
 
 @pytest.mark.parametrize("package", ["torch", "sklearn", "transformers"])
 def test_a_missing_training_package_is_named(lantern, monkeypatch, package):
-    monkeypatch.setattr("lantern.cli.learn.find_spec", lambda name: name != package)
+    monkeypatch.setattr("lantern_training.commands.find_spec", lambda name: name != package)
     assert f"training needs {package}" in lantern("train").stderr

@@ -12,45 +12,36 @@ from lantern import __version__
 from lantern.cli.terminal import show_error
 from lantern.errors import LanternError
 
-# The module `lantern.cli.NAME` holds a click command in the variable NAME.
-COMMANDS = (
-    "narrate",
-    "explain",
-    "compare",
-    "workload",
-    "pool",
-    "doctor",
-    "learn",
-    "train",
-    "hybrid",
-    "models",
-)
+_NAMES = "narrate explain compare workload pool doctor learn train hybrid models"
+COMMANDS = {name: f"{__name__}.{name}" for name in _NAMES.split()} | {
+    "learn": "lantern_training.commands",
+    "train": "lantern_training.commands.train",
+}
 
 
 class LazyGroup(click.Group):
-    """For each of `names`, the module `package`.NAME holds a command in the variable NAME."""
+    """`modules` says for each command which module has it, in a variable of the command's name."""
 
-    def __init__(self, *args: Any, package: str, names: tuple[str, ...], **options: Any) -> None:
+    def __init__(self, *args: Any, modules: dict[str, str], **options: Any) -> None:
         super().__init__(*args, **options)
-        self._package = package
-        self._names = names
+        self._modules = modules
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self._names)
+        return list(self._modules)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         """click suggests only commands that have been imported."""
-        if args[0] not in self._names and not ctx.resilient_parsing:
-            for meant in get_close_matches(args[0], self._names, n=1):
+        if args[0] not in self._modules and not ctx.resilient_parsing:
+            for meant in get_close_matches(args[0], self._modules, n=1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {meant!r}?")
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._names:
+        if cmd_name not in self._modules:
             return None
-        command: click.Command = getattr(import_module(f"{self._package}.{cmd_name}"), cmd_name)
+        command: click.Command = getattr(import_module(self._modules[cmd_name]), cmd_name)
         return command
 
 
@@ -82,12 +73,7 @@ def _unencodable(error: UnicodeEncodeError) -> LanternError:
 
 
 # As in psql, -h is the host and -? asks for help.
-@click.group(
-    cls=_Main,
-    package=__name__,
-    names=COMMANDS,
-    context_settings={"help_option_names": ["-?", "--help"]},
-)
+@click.group(cls=_Main, modules=COMMANDS, context_settings={"help_option_names": ["-?", "--help"]})
 @click.version_option(__version__, "-V", "--version", message="lantern %(version)s")
 def main() -> None:
     """Tell query plans in English.

@@ -61,9 +61,9 @@ class Outline:
         name = self.title(scan)
         if scan.scan_direction == "Backward":
             name = PHRASES.say("compare.method.backward", name=name)
-        return indefinite(
-            PHRASES.say("compare.method.parallel", name=name) if scan.parallel_aware else name
-        )
+        if scan.parallel_aware:
+            name = PHRASES.say("compare.method.parallel", name=name)
+        return indefinite(name)
 
     def join_method(self, join: Node) -> str:
         """A left join and a right join are one join, seen from its two sides."""
@@ -79,11 +79,8 @@ class Outline:
     def step(self, node: Node) -> str:
         method = indefinite(self.title(node))
         keys = node.sort_key or (() if self._brief else node.group_key)
-        return (
-            PHRASES.say("compare.method.keys", method=method, keys=", ".join(keys))
-            if keys
-            else method
-        )
+        told = PHRASES.say("compare.method.keys", method=method, keys=", ".join(keys))
+        return told if keys else method
 
 
 def scans_by_table(old: Outline, new: Outline) -> Iterable[tuple[str, list[Node], list[Node]]]:
@@ -102,12 +99,8 @@ def scans_by_table(old: Outline, new: Outline) -> Iterable[tuple[str, list[Node]
             yield name, before, after
             continue
         for alias, old_scans, new_scans in _by_alias(before, after):
-            shown = (
-                name
-                if alias == name
-                else PHRASES.say("compare.table.aliased", name=name, alias=alias)
-            )
-            yield shown, old_scans, new_scans
+            aliased = PHRASES.say("compare.table.aliased", name=name, alias=alias)
+            yield name if alias == name else aliased, old_scans, new_scans
 
 
 def _by_alias(before: list[Node], after: list[Node]) -> list[tuple[str, list[Node], list[Node]]]:
@@ -149,10 +142,8 @@ def counted(methods: Iterable[str]) -> str:
 
 def named(tables: Sequence[str]) -> str:
     names = PHRASES.series(tables, most=4)
-    many = len(tables) > 4
-    return (
-        PHRASES.say("compare.table.many", count=f"{len(tables):,}", names=names) if many else names
-    )
+    many = PHRASES.say("compare.table.many", count=f"{len(tables):,}", names=names)
+    return many if len(tables) > 4 else names
 
 
 def _source(node: Node) -> str:

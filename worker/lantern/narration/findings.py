@@ -57,10 +57,8 @@ def _fact(name: str, value: object, ctx: NarrationContext) -> str:
     if isinstance(value, LearnedEstimate):
         return contrast(value)
     if isinstance(value, (list, tuple)):
-        joiner, most = (
-            "list.or" if name == "any_key" else "list.and",
-            5 if name == "expressions" else 12,
-        )
+        joiner = "list.or" if name == "any_key" else "list.and"
+        most = 5 if name == "expressions" else 12
         return phrases.series([_fact(name, it, ctx) for it in value], most, joiner)
     if isinstance(value, (int, float)):
         return _number(name, value)
@@ -76,11 +74,8 @@ def _node(name: str, node: Node, ctx: NarrationContext) -> str:
     if name == "relation":
         return names.relation(node)
     if name in ("outer", "inner"):
-        return (
-            names.short(node)
-            if node.relation_name
-            else say("input.step", number=ctx.number_of(node))
-        )
+        step = say("input.step", number=ctx.number_of(node))
+        return names.short(node) if node.relation_name else step
     return str(ctx.number_of(node))
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lantern.plan.operators import operator_name as operator_name
 
@@ -23,7 +24,7 @@ _PREPOSITIONS = ("across", "at", "between", "from", "in", "into", "of", "on", "o
 class Operator(Struct, frozen=True, forbid_unknown_fields=True):
     """One POEM object. Descriptions are kept by voice; a user's own serve both voices."""
 
-    type: str  # "unary" or "binary".
+    type: str = "unary"  # Or "binary".
     alias: str | None = None
     defn: str | None = None
     cond: bool = False
@@ -63,10 +64,14 @@ def builtin_sources() -> list[str]:
 
 @cache
 def builtin_operators(source: str) -> dict[str, Operator]:
+    """Unless its file says otherwise, an operator is unary and the paper's voice "performs" it."""
     if source not in builtin_sources():
         return {}
     text = (BUILTIN_FOLDER / f"{source}.yaml").read_bytes()
-    return msgspec.yaml.decode(text, type=dict[str, Operator])
+    return {
+        name: replace(it, classic=it.classic or (f"perform {it.alias or name}",))
+        for name, it in msgspec.yaml.decode(text, type=dict[str, Operator]).items()
+    }
 
 
 BUILTIN = Store()

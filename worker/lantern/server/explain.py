@@ -80,10 +80,8 @@ def _reports(backend: Backend, extras: Extras, request: Request) -> Iterator[Rep
         options = request.options
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
-            backend.replanned, options = (
-                (plans, chosen.penalty),
-                replace(options, alternatives=True),
-            )
+            backend.replanned = plans, chosen.penalty
+            options = replace(options, alternatives=True)
         try:
             yield pipeline.narrate(chosen.with_facts(), options, extras, backend)
         finally:

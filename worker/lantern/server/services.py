@@ -82,11 +82,8 @@ def _result(session: Session, kind: int, parts: list[bytes]) -> bytes:
     envelope = _decode_envelope(parts[0])
     if envelope.version not in _LIBRARIES_SERVED:
         raise _other_version(envelope.version)
-    session.settings, session.store_hash, session.model_kinds = (
-        envelope.settings,
-        envelope.store,
-        envelope.models,
-    )
+    session.settings, session.store_hash = envelope.settings, envelope.store
+    session.model_kinds = envelope.models
     if kind == EXPLAIN:
         told = explain(session, session.extras, parts[1], parts[2])
         STATS.narrations += 1

@@ -67,11 +67,8 @@ class Model:
         return texts
 
     def shape(self, sentence: Sentence) -> Shape:
-        key = (
-            sentence.builtin_wording,
-            amount_tag(sentence),
-            *[clause[1] for clause in sentence.clauses],
-        )
+        templates = [clause[1] for clause in sentence.clauses]
+        key = (sentence.builtin_wording, amount_tag(sentence), *templates)
         return self._shapes.get(key) or self._new_shape(key, sentence)
 
     def decode(self, wanted: Sequence[tuple[Shape, int]]) -> None:

@@ -89,11 +89,8 @@ def _text(clause: Clause, today: Clause, sentence: Sentence) -> str:
     key, template, _ = clause
     if key == "end.count":
         return template.replace("%(amount)s", f"%({amount_tag(sentence)})s")
-    return (
-        USERS + template
-        if not sentence.builtin_wording and is_description(today, sentence)
-        else template
-    )
+    is_users = not sentence.builtin_wording and is_description(today, sentence)
+    return USERS + template if is_users else template
 
 
 def _joined(sentence: Sentence, clauses: list[Clause], texts: list[str], run: range) -> Phrase:

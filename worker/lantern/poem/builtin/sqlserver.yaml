@@ -5,90 +5,63 @@
 
 tablescan:
   alias: table scan
-  type: unary
   defn: Reads a heap, which is a table without a clustered index, page by page.
   plain: [read all of $R1$]
-  classic: [perform table scan]
 clusteredindexscan:
   alias: clustered index scan
-  type: unary
   defn: Reads a table from end to end through its clustered index, which holds the rows themselves.
   plain: [read all of $R1$]
-  classic: [perform clustered index scan]
 clusteredindexseek:
   alias: clustered index seek
-  type: unary
   cond: true
   defn: Goes down the clustered index straight to the rows that have the wanted keys.
   plain: [find the rows of $R1$ where $cond$ through the index $index$]
-  classic: [perform clustered index seek]
 indexscan:
   alias: index scan
-  type: unary
   defn: Reads a nonclustered index from end to end. It is usually narrower than its table.
   plain: [read $R1$ from the index $index$]
-  classic: [perform index scan]
 indexseek:
   alias: index seek
-  type: unary
   cond: true
   defn: Goes down a nonclustered index straight to the entries that have the wanted keys.
   plain: [find the entries for $R1$ where $cond$ in the index $index$]
-  classic: [perform index seek]
 columnstoreindexscan:
   alias: columnstore index scan
-  type: unary
   defn: Reads only the wanted columns from compressed groups of rows, skipping groups that cannot qualify.
   plain: [read $R1$ from the columnstore index $index$]
-  classic: [perform columnstore index scan]
 keylookup:
   alias: key lookup
-  type: unary
   defn: Fetches from the clustered index the columns that a nonclustered index lacks, one row at a time.
   plain: [fetch the rest of the row from $R1$]
-  classic: [perform key lookup]
 ridlookup:
   alias: RID lookup
-  type: unary
   defn: Fetches from a heap the columns that an index lacks, going to each row's physical address.
   plain: [fetch the rest of the row from $R1$]
-  classic: [perform RID lookup]
 constantscan:
   alias: constant scan
-  type: unary
   defn: Produces rows that are written out in the query or made up by the optimizer.
   plain: [make rows without reading a table]
-  classic: [perform constant scan]
 table-valuedfunction:
   alias: table-valued function
-  type: unary
   defn: Calls a function that returns rows.
   plain: [call $values$]
   classic: [call the table-valued function $values$]
 insertedscan:
   alias: inserted scan
-  type: unary
   defn: Reads the new versions of the rows for which a trigger fired.
   plain: [read the new rows of $R1$ for which the trigger fired]
-  classic: [perform inserted scan]
 deletedscan:
   alias: deleted scan
-  type: unary
   defn: Reads the old versions of the rows for which a trigger fired.
   plain: [read the old rows of $R1$ for which the trigger fired]
-  classic: [perform deleted scan]
 parametertablescan:
   alias: parameter table scan
-  type: unary
   defn: Reads rows that were handed to the statement, as in INSERT ... EXEC.
   plain: [read the rows that were handed to the statement]
-  classic: [perform parameter table scan]
 logrowscan:
   alias: log row scan
-  type: unary
   defn: Reads records from the transaction log.
   plain: [read records from the transaction log]
-  classic: [perform log row scan]
 
 # Joins
 
@@ -105,29 +78,24 @@ hashmatch:
   cond: true
   defn: Builds a hash table from its first input. A join then looks up each row of the second input in it; an aggregate keeps an entry for each group.
   plain: ['put $R1$ in a hash table and look up $each2$ in it, matching $cond$']
-  classic: [perform hash match]
 mergejoin:
   alias: merge join
   type: binary
   cond: true
   defn: Walks through two sorted inputs side by side, to pair equal keys or to combine the inputs in order.
   plain: ['walk through $R2$ and $R1$ side by side in key order, matching $cond$']
-  classic: [perform merge join]
 adaptivejoin:
   alias: adaptive join
   type: binary
   cond: true
   defn: Counts the rows of its first input, and only then chooses between a hash join and nested loops.
   plain: ['join $R1$ to $R2$, matching $cond$']
-  classic: [perform adaptive join]
 bitmap:
-  type: unary
   defn: Notes a join's keys in a compact filter, with which the join's other input can drop rows early.
   plain: ['note the values of $keys$ in $R1$ in a bitmap, to weed out rows on the other side of the join']
   classic: [create a bitmap]
 batchhashtablebuild:
   alias: batch hash table build
-  type: unary
   targets: [hashmatch]
   defn: Builds the hash table that a hash join in batch mode searches.
   plain: [build a hash table from $R1$]
@@ -136,46 +104,33 @@ batchhashtablebuild:
 # Ordering and grouping
 
 sort:
-  type: unary
   defn: Reads all of its input and puts it in order, using tempdb if its memory runs out. It can also drop duplicates, or keep only the leading rows.
   plain: [sort $R1$ by $keys$]
   classic: [sort]
 top:
-  type: unary
   defn: Stops its input once it has as many rows as TOP or FETCH allows.
   plain: [keep only $values$ of $R1$]
-  classic: [perform top]
 streamaggregate:
   alias: stream aggregate
-  type: unary
   defn: Forms groups from sorted rows, finishing each when the key changes, or boils all of its input down to one row.
   plain: [group $R1$ by $keys$]
-  classic: [perform stream aggregate]
 segment:
-  type: unary
   defn: Marks the row at which each group of sorted rows starts, for the operator after it.
   plain: [mark where each value of $keys$ starts in $R1$]
   classic: [segment]
 sequenceproject:
   alias: sequence project
-  type: unary
   defn: Computes functions such as ROW_NUMBER and RANK, which depend on a row's place in its group.
   plain: [go through $R1$ in order]
-  classic: [perform sequence project]
 windowaggregate:
   alias: window aggregate
-  type: unary
   defn: Computes window functions in batch mode.
   plain: [look at the window of $each1$]
-  classic: [perform window aggregate]
 windowspool:
   alias: window spool
-  type: unary
   defn: Follows each row with the rows of its window frame, for an aggregate to sum up.
   plain: [expand $each1$ into the rows of its window frame]
-  classic: [perform window spool]
 rank:
-  type: unary
   defn: Ranks rows.
   plain: [rank $R1$]
   classic: [rank]
@@ -184,77 +139,57 @@ rank:
 
 computescalar:
   alias: compute scalar
-  type: unary
   defn: Defines new values for each row. The work is often put off until a later operator needs them.
   plain: [compute $values$ for $each1$]
-  classic: [perform compute scalar]
 filter:
-  type: unary
   cond: true
   defn: Passes on only the rows that meet a condition. With a startup condition, it does not even run its input unless that holds.
   plain: ['of $R1$, keep those where $cond$']
   classic: [filter]
 assert:
-  type: unary
   defn: Raises an error if a row breaks a rule, such as a constraint, or a subquery's duty to give one row.
   plain: ['check $each1$, raising an error unless $values$ gives NULL']
-  classic: [perform assert]
 foreignkeyreferencescheck:
   alias: foreign key references check
-  type: unary
   defn: Checks in one operator all the foreign keys that refer to a table.
   plain: [check the foreign keys that refer to $R1$]
   classic: [check the foreign key references]
 udx:
   alias: UDX
-  type: unary
   defn: An extended operator, which does XML, XQuery or JSON work.
   plain: [run the extended operator $values$ on $R1$]
   classic: [perform extended operation]
 mergeinterval:
   alias: merge interval
-  type: unary
   defn: Joins overlapping ranges of keys, so that an index seek finds no row twice.
   plain: [join up the key ranges in $R1$ that overlap]
-  classic: [perform merge interval]
 
 # Storing and combining
 
 tablespool:
   alias: table spool
-  type: unary
   defn: Stores rows in tempdb, to be read again or to keep a write from meeting its own changes.
   plain: [store $R1$ in tempdb]
   classic: [spool]
 indexspool:
   alias: index spool
-  type: unary
   defn: Stores rows in tempdb with an index that lasts only as long as the statement.
   plain: [store $R1$ in tempdb with a temporary index]
-  classic: [perform index spool]
 rowcountspool:
   alias: row count spool
-  type: unary
   defn: Remembers only how many rows its input had, for a test of whether any exist.
   plain: [remember the number of $R1$]
-  classic: [perform row count spool]
 concatenation:
-  type: unary
   defn: Returns the rows of its inputs one input after another, as for UNION ALL.
   plain: [put together $R1$]
   classic: [concatenate]
 sequence:
-  type: unary
   defn: Runs its inputs in turn, and returns only the rows of the last.
   plain: ['having run them in turn, pass on the last of $R1$']
-  classic: [perform sequence]
 switch:
-  type: unary
   defn: Chooses which one of its inputs to run.
   plain: [choose one of $R1$ and pass on its rows]
-  classic: [perform switch]
 parallelism:
-  type: unary
   defn: Moves rows between threads. It hands them out, deals them again, or gathers them into one stream.
   plain: [move $R1$ between threads]
   classic: [perform exchange]
@@ -262,331 +197,222 @@ parallelism:
 # Writing
 
 split:
-  type: unary
   defn: Turns each update into a delete and an insert, so that an index can be changed in key order.
   plain: [split each update in $R1$ into a delete and an insert]
   classic: [split]
 collapse:
-  type: unary
   defn: Turns a delete and an insert of the same key back into one update.
   plain: [turn each delete and insert of one key in $R1$ into an update]
   classic: [collapse]
 tableinsert:
   alias: table insert
-  type: unary
   defn: Adds rows to a heap.
   plain: [insert $R1$ into $values$]
-  classic: [perform table insert]
 tableupdate:
   alias: table update
-  type: unary
   defn: Changes rows of a heap.
   plain: [update $R1$ in $values$]
-  classic: [perform table update]
 tabledelete:
   alias: table delete
-  type: unary
   defn: Removes rows from a heap.
   plain: [delete $R1$ from $values$]
-  classic: [perform table delete]
 tablemerge:
   alias: table merge
-  type: unary
   defn: Applies a MERGE's inserts, updates and deletes to a heap.
   plain: [apply the MERGE's changes to $values$ for $each1$]
-  classic: [perform table merge]
 clusteredindexinsert:
   alias: clustered index insert
-  type: unary
   defn: Adds rows to a table that is stored as a clustered index.
   plain: [insert $R1$ into $values$]
-  classic: [perform clustered index insert]
 clusteredindexupdate:
   alias: clustered index update
-  type: unary
   defn: Changes rows of a table that is stored as a clustered index.
   plain: [update $R1$ in $values$]
-  classic: [perform clustered index update]
 clusteredindexdelete:
   alias: clustered index delete
-  type: unary
   defn: Removes rows from a table that is stored as a clustered index.
   plain: [delete $R1$ from $values$]
-  classic: [perform clustered index delete]
 clusteredindexmerge:
   alias: clustered index merge
-  type: unary
   defn: Applies a MERGE's inserts, updates and deletes to a table that is stored as a clustered index.
   plain: [apply the MERGE's changes to $values$ for $each1$]
-  classic: [perform clustered index merge]
 indexinsert:
   alias: index insert
-  type: unary
   defn: Adds rows to one nonclustered index.
   plain: [insert $R1$ into $values$]
-  classic: [perform index insert]
 indexupdate:
   alias: index update
-  type: unary
   defn: Changes rows of one nonclustered index.
   plain: [update $R1$ in $values$]
-  classic: [perform index update]
 indexdelete:
   alias: index delete
-  type: unary
   defn: Removes rows from one nonclustered index.
   plain: [delete $R1$ from $values$]
-  classic: [perform index delete]
 indexmerge:
   alias: index merge
-  type: unary
   defn: Applies a MERGE's inserts, updates and deletes to one nonclustered index.
   plain: [apply the MERGE's changes to $values$ for $each1$]
-  classic: [perform index merge]
 columnstoreindexinsert:
   alias: columnstore index insert
-  type: unary
   defn: Adds rows to a columnstore index.
   plain: [insert $R1$ into $values$]
-  classic: [perform columnstore index insert]
 columnstoreindexupdate:
   alias: columnstore index update
-  type: unary
   defn: Changes rows of a columnstore index.
   plain: [update $R1$ in $values$]
-  classic: [perform columnstore index update]
 columnstoreindexdelete:
   alias: columnstore index delete
-  type: unary
   defn: Removes rows from a columnstore index.
   plain: [delete $R1$ from $values$]
-  classic: [perform columnstore index delete]
 columnstoreindexmerge:
   alias: columnstore index merge
-  type: unary
   defn: Applies a MERGE's inserts, updates and deletes to a columnstore index.
   plain: [apply the MERGE's changes to $values$ for $each1$]
-  classic: [perform columnstore index merge]
 remoteinsert:
   alias: remote insert
-  type: unary
   defn: Adds rows to a table on a linked server.
   plain: [insert $R1$ into $values$]
-  classic: [perform remote insert]
 remoteupdate:
   alias: remote update
-  type: unary
   defn: Changes rows of a table on a linked server.
   plain: [update $R1$ in $values$]
-  classic: [perform remote update]
 remotedelete:
   alias: remote delete
-  type: unary
   defn: Removes rows from a table on a linked server.
   plain: [delete $R1$ from $values$]
-  classic: [perform remote delete]
 clusteredupdate:
   alias: clustered update
-  type: unary
   defn: Changes rows of a table that is stored as a clustered index.
   plain: [update $R1$ in $values$]
-  classic: [perform clustered update]
 onlineindexinsert:
   alias: online index insert
-  type: unary
   defn: Adds rows to an index that is being built while its table stays in use.
   plain: [insert $R1$ into $values$]
-  classic: [perform online index insert]
 
 # Other servers
 
 remotequery:
   alias: remote query
-  type: unary
   defn: Sends a query to a linked server and reads its result.
   plain: [have $R1$ run a query]
-  classic: [perform remote query]
 remotescan:
   alias: remote scan
-  type: unary
   defn: Reads all the rows of a source outside this server.
   plain: [fetch the rows of $R1$ from the remote source]
-  classic: [perform remote scan]
 remoteindexscan:
   alias: remote index scan
-  type: unary
   defn: Reads an index of a table on a linked server from end to end.
   plain: [read an index of the remote table $R1$]
-  classic: [perform remote index scan]
 remoteindexseek:
   alias: remote index seek
-  type: unary
   defn: Searches an index of a table on a linked server.
   plain: [search an index of the remote table $R1$]
-  classic: [perform remote index seek]
 put:
-  type: unary
   defn: Exports rows to an external table.
   plain: [export $R1$]
-  classic: [perform put]
 
 # Distributed plans
 
 broadcast:
-  type: unary
   defn: Copies its rows to every compute node.
   plain: [copy $R1$ to every compute node]
-  classic: [perform broadcast]
 shuffle:
-  type: unary
   defn: Deals rows out among the compute nodes by a key.
   plain: [deal $R1$ out among the compute nodes]
-  classic: [perform shuffle]
 singlesourceroundrobinmove:
   alias: single source round robin move
-  type: unary
   defn: Deals the rows of one node out to the compute nodes in turn.
   plain: [deal $R1$ out to the compute nodes in turn]
-  classic: [perform single source round robin move]
 computetocontrolnode:
   alias: compute to control node
-  type: unary
   defn: Collects the compute nodes' rows on the control node.
   plain: [collect $R1$ on the control node]
-  classic: [perform compute to control node]
 controltocomputenodes:
   alias: control to compute nodes
-  type: unary
   defn: Copies rows from the control node to the compute nodes.
   plain: [copy $R1$ to the compute nodes]
-  classic: [perform control to compute nodes]
 trim:
-  type: unary
   defn: Keeps on each compute node only its own share of replicated rows.
   plain: [keep each compute node's own share of $R1$]
-  classic: [perform trim]
 externalselect:
   alias: external select
-  type: unary
   defn: Reads rows from an external data source.
   plain: [read rows from an external source]
-  classic: [perform external select]
 externalbroadcast:
   alias: external broadcast
-  type: unary
   defn: Copies rows from an external source to every compute node.
   plain: [copy external rows to every compute node]
-  classic: [perform external broadcast]
 externalshuffle:
   alias: external shuffle
-  type: unary
   defn: Deals rows from an external source out among the compute nodes by a key.
   plain: [deal external rows out among the compute nodes]
-  classic: [perform external shuffle]
 externalroundrobin:
   alias: external round robin
-  type: unary
   defn: Deals rows from an external source out to the compute nodes in turn.
   plain: [deal external rows out to the compute nodes in turn]
-  classic: [perform external round robin]
 externallocalstreaming:
   alias: external local streaming
-  type: unary
   defn: Streams rows from an external source to this server.
   plain: [stream rows from an external source]
-  classic: [perform external local streaming]
 constanttableget:
   alias: constant table get
-  type: unary
   defn: Produces rows that are written out in the query.
   plain: [make rows without reading a table]
-  classic: [perform constant table get]
 project:
-  type: unary
   defn: Works out the columns that later operators need.
   plain: [work out the output columns for $each1$]
-  classic: [perform project]
 gbagg:
   alias: group-by aggregate
-  type: unary
   defn: Forms groups, by a method that each compute node chooses.
   plain: [group $R1$ by $keys$]
-  classic: [perform group-by aggregate]
 gbapply:
   alias: group-by apply
-  type: unary
   defn: Runs a part of the plan once for each group of rows.
   plain: [work on each group of $R1$]
-  classic: [perform group-by apply]
 apply:
-  type: unary
   defn: Runs its second input for each row of its first.
   plain: [combine $R1$ row by row]
-  classic: [perform apply]
 join:
-  type: unary
   defn: Joins two inputs, by a method that each compute node chooses.
   plain: [join $R1$]
-  classic: [perform join]
 union:
-  type: unary
   defn: Combines its inputs and drops duplicates.
   plain: [put together $R1$ without duplicates]
-  classic: [perform union]
 unionall:
   alias: union all
-  type: unary
   defn: Combines its inputs and keeps duplicates.
   plain: [put together $R1$]
-  classic: [perform union all]
 localcube:
   alias: local cube
-  type: unary
   defn: Computes several groupings of the same rows on a compute node.
   plain: [group $R1$ in several ways at once]
-  classic: [perform local cube]
 get:
-  type: unary
   defn: Reads a table, by a method that each compute node chooses.
   plain: [read $R1$]
-  classic: [perform get]
 insert:
-  type: unary
   defn: Adds rows to a distributed table.
   plain: [insert $R1$ into $values$]
-  classic: [perform insert]
 delete:
-  type: unary
   defn: Removes rows from a distributed table.
   plain: [delete $R1$ from $values$]
-  classic: [perform delete]
 externalextractionscan:
   alias: external extraction scan
-  type: unary
   defn: Extracts rows from files outside the database.
   plain: [extract rows from external files]
-  classic: [perform external extraction scan]
 extensiblecolumnstorescan:
   alias: extensible column store scan
-  type: unary
   defn: Reads data that is stored column by column.
   plain: [read $R1$ column by column]
-  classic: [perform extensible column store scan]
 
 # Others
 
 print:
-  type: unary
   defn: Sends a message to the client.
   plain: [send a message to the client]
-  classic: [perform print]
 generic:
-  type: unary
   defn: An operator that showplan does not describe.
   plain: [run an operator that the plan does not describe]
-  classic: [perform generic]
 statement:
-  type: unary
   defn: A statement for which SQL Server makes no query plan, such as SET, USE or PRINT.
   plain: ['carry out the statement, whose type is $values$']
   classic: [perform a statement of type $values$]

@@ -6,13 +6,13 @@ import click
 from psycopg2.extensions import connection, cursor
 
 from lantern.cli.connection import Server, connection_options
-from lantern.cli.learn import device_option, require_torch, seed_option
 from lantern.cli.scripts import timeout_option
 from lantern.database.connection import rolled_back
 from lantern.errors import LanternError
 from lantern.extras import installing
 from lantern.extras.hybrid.record import KIND
 from lantern.render.wrapping import visible_lines
+from lantern_training.commands import device_option, require_torch, seed_option
 
 if TYPE_CHECKING:
     from lantern_training.text.examples import Example

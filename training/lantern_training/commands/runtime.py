@@ -15,7 +15,6 @@ from lantern import readers
 from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import encoding_option, naming, shown_name, text_of
-from lantern.cli.learn import device_option, plot_option, require_torch, seed_option
 from lantern.cli.terminal import progress_bar, show_warning
 from lantern.database.irreversible import with_hazards
 from lantern.database.script import Statement
@@ -25,6 +24,7 @@ from lantern.extras import installing
 from lantern.extras.runtime import TEXT_KIND
 from lantern.extras.store import DEFAULT
 from lantern.workload.running import Pool
+from lantern_training.commands import device_option, plot_option, require_torch, seed_option
 from lantern_training.times.runs import Run, Stopwatch, logged_runs
 
 if TYPE_CHECKING:

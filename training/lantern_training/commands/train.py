@@ -10,13 +10,6 @@ from psycopg2.extensions import connection
 
 from lantern.cli.connection import Server, connection_options
 from lantern.cli.files import naming, text_of
-from lantern.cli.learn import (
-    device_option,
-    in_existing_folder,
-    plot_option,
-    require_torch,
-    seed_option,
-)
 from lantern.cli.scripts import read_script, timeout_option
 from lantern.cli.terminal import show_warning
 from lantern.database.client import Client, read_store
@@ -27,6 +20,13 @@ from lantern.extras.neural.lexicon import KIND
 from lantern.extras.neural.model import Model, shipped
 from lantern.plan.tree import Plan
 from lantern.poem.store import Store
+from lantern_training.commands import (
+    device_option,
+    in_existing_folder,
+    plot_option,
+    require_torch,
+    seed_option,
+)
 
 if TYPE_CHECKING:
     from lantern_training.wording.trainer import Trained

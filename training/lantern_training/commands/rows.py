@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
-from lantern.cli import learn as training
 from lantern.cli import scripts
 from lantern.cli.connection import Server, connection_options
 from lantern.extras import installing
+from lantern_training import commands as training
 
 
 @click.command(short_help="Learn a table, for a second opinion on row counts.")

@@ -1,4 +1,4 @@
-"""`lantern learn`, with a file here for each model, and what all commands that train share."""
+"""The commands that train, a file for each, and what they share. They load without torch."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,11 +26,11 @@ plot_option = click.option(
     help="Draw the losses in this .png, .svg or .pdf file.",
 )
 
-COMMANDS: tuple[str, ...] = ("rows", "runtime", "text")
+COMMANDS = {name: f"{__name__}.{name}" for name in ("rows", "runtime", "text")}
 
 
 def require_torch() -> None:
-    """Call this before importing lantern_training."""
+    """Call this before importing a trainer."""
     if missing := [name for name in _TRAINING_PACKAGES if not find_spec(name)]:
         raise LanternError(
             f"training needs {missing[0]}, which is not installed",
@@ -51,6 +51,6 @@ def _picture(path: Path | None) -> Path | None:
     return in_existing_folder(path)
 
 
-@click.group(cls=LazyGroup, package=__name__, names=COMMANDS)
+@click.group(cls=LazyGroup, modules=COMMANDS)
 def learn() -> None:
     """Train a model on your own data, and store it in the database."""
