@@ -52,7 +52,8 @@ def builtin_phrases() -> list[str]:
             if is_clause or key.startswith(("variant.", "rest.unknown")):
                 found.append(text)
         found += [wording.phrases["end.count"].replace("amount", tag) for tag in _AMOUNTS]
-    return list(dict.fromkeys(found))
+    spelt = mended(shipped_spellings())  # The grammar knows a phrase by its first spelling too.
+    return list(dict.fromkeys(spelt.get(it, it) for it in found))
 
 
 def _sentences(plan: Plan, store: Store) -> Iterator[Sentence]:

@@ -26,8 +26,9 @@ class Checklist:
     """The checks that some modules define, in an order in which causes precede their symptoms."""
 
     def __init__(self, modules: Iterable[ModuleType]) -> None:
-        found = {name: it for module in modules for name, it in vars(module).items()}
-        self.checks = {name: it for name, it in found.items() if isinstance(it, Check)}
+        found = [it for each in modules for it in vars(each).items() if isinstance(it[1], Check)]
+        self.checks: dict[str, Check] = dict(found)
+        assert len(self.checks) == len(found), "two checks have the same name"
         symptoms = {name: it.supersedes for name, it in self.checks.items()}
         self.superseded: dict[Check, set[Check]] = {}
         for name in TopologicalSorter(symptoms).static_order():
