@@ -5,8 +5,11 @@
  */
 #include "postgres.h"
 
+#include <time.h>
+
 #include "commands/prepare.h"
 #include "executor/executor.h"
+#include "miscadmin.h"
 #include "storage/bufmgr.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -62,6 +65,7 @@ create_capture(ExplainStmt *stmt, const char *query_string, const NarrateOptions
 
 	capture->context = context;
 	capture->options = options;
+	capture->user = GetUserId();
 	capture->source_text = capture->query_string = pstrdup(query_string);
 	note_utility(capture, castNode(Query, stmt->query)->utilityStmt);
 	initStringInfo(&capture->json);
@@ -107,6 +111,17 @@ attempt_on_plan(void (*action) (void *), QueryDesc *query, const char *what)
 	return done;
 }
 
+/* The values of EXECUTE are freed when it ends. */
+static void
+keep_parameters(Capture *capture, QueryDesc *query)
+{
+	PreparedStatement *prepared = FetchPreparedStatement(capture->prepared, false);
+	CachedPlan *generic = prepared ? prepared->plansource->gplan : NULL;
+
+	capture->is_generic = generic && list_member_ptr(generic->stmt_list, query->plannedstmt);
+	capture->params = copyParamList(query->params);
+}
+
 /*
  * EXPLAIN EXECUTE does not pass through the ExplainOneQuery hook. Any function
  * that runs may deallocate or revalidate the statement, so nothing of it is held.
@@ -115,9 +130,7 @@ static PlannerInput
 prepared_input(Capture *capture, QueryDesc *query)
 {
 	CachedPlanSource *source = FetchPreparedStatement(capture->prepared, true)->plansource;
-	bool		generic = source->gplan &&
-		list_member_ptr(source->gplan->stmt_list, query->plannedstmt);
-	PlannerInput input = {NULL, source->cursor_options, generic ? NULL : query->params};
+	PlannerInput input = {NULL, source->cursor_options, capture->is_generic ? NULL : query->params};
 	int			remaining = list_length(capture->plans);
 	ListCell   *cell;
 
@@ -141,6 +154,16 @@ capture_alternatives(void *query)
 	plan->alternatives = plan_alternatives(query, &input, plan->settings, capture->options->generic);
 }
 
+/* The milliseconds for which this process has had a CPU. The rest of a run was spent waiting. */
+static double
+cpu_time(void)
+{
+	struct timespec used;
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+	return used.tv_sec * 1000.0 + used.tv_nsec / 1e6;
+}
+
 static void
 capture_plan(void *query)
 {
@@ -149,6 +172,8 @@ capture_plan(void *query)
 	StringInfo	out = &current_capture->json;
 
 	appendStringInfoString(out, list_length(current_capture->plans) > 1 ? ",{" : "{");
+	if (options->analyze && options->timing)
+		appendStringInfo(out, "\"cpu_time\":%.3f,", cpu_time() - current_capture->cpu_at_start);
 	append_plan(out, query, options->analyze, options->analyze && options->timing,
 				current_capture->creates);
 	if (plan->alternatives)
@@ -167,6 +192,8 @@ static void
 start_hook(QueryDesc *query, int eflags)
 {
 	bool		captured = is_captured(query);
+	bool		nested = !captured && current_capture && current_capture->is_running &&
+		start_nested(query, eflags);
 
 	/* Time spent waiting for the disk is counted with the buffers. */
 	if (captured && track_io_timing && (query->instrument_options & INSTRUMENT_TIMER))
@@ -174,11 +201,15 @@ start_hook(QueryDesc *query, int eflags)
 
 	(next_start_hook ? next_start_hook : standard_ExecutorStart) (query, eflags);
 
+	if (nested)
+		time_nested(query);
 	if (captured)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(current_capture->context);
 
 		current_capture->plans = lappend(current_capture->plans, palloc0(sizeof(CapturedPlan)));
+		if (current_capture->prepared)
+			keep_parameters(current_capture, query);
 		MemoryContextSwitchTo(caller);
 
 		/* Privileges have been checked by now, and nothing has run yet. */
@@ -190,14 +221,22 @@ start_hook(QueryDesc *query, int eflags)
 		/* By the end, another extension may have forgotten its hypothetical indexes. */
 		if (!current_capture->options->analyze)
 			print_for_worker(query);
+		else
+			current_capture->cpu_at_start = cpu_time();
+		current_capture->is_running = current_capture->options->analyze;
 	}
 }
 
 static void
 end_hook(QueryDesc *query)
 {
-	if (is_captured(query) && current_capture->plans && current_capture->options->analyze)
+	if (is_captured(query) && current_capture->is_running)
+	{
+		current_capture->is_running = false;
 		print_for_worker(query);
+	}
+	else if (current_capture && current_capture->is_running)
+		end_nested(query);
 
 	(next_end_hook ? next_end_hook : standard_ExecutorEnd) (query);
 }
@@ -210,7 +249,7 @@ end_hook(QueryDesc *query)
 static bool
 can_leave_unprinted(const NarrateOptions *options)
 {
-	return !next_explain_hook && !explain_get_index_name_hook && !options->analyze &&
+	return !next_explain_hook && !others_name_indexes() && !options->analyze &&
 		!options->json && !options->plan && !options->measures_planning;
 }
 

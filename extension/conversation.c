@@ -34,7 +34,7 @@ typedef struct Conversation
 	TimestampTz deadline;
 } Conversation;
 
-static bool in_exchange = false;
+static Conversation *in_exchange = NULL;
 
 static const char *
 answer_store(const char *argument, int encoding)
@@ -67,6 +67,9 @@ static const struct
 }			topics[] = {
 	{"store", answer_store},
 	{"catalog", answer_catalog},
+	{"statement", answer_statement},
+	{"replan", answer_replan},
+	{"nested", answer_nested},
 	{"models", answer_models},
 	{"rows", answer_rows},
 	{"model slice", answer_model_slice, 1},
@@ -74,6 +77,14 @@ static const struct
 	{"working", answer_nothing, WORKING_PATIENCE_MS},
 	{"columns", answer_columns, WORKING_PATIENCE_MS},
 };
+
+/* The milliseconds until the request in hand times out. */
+int
+request_time_left(void)
+{
+	return in_exchange ?
+		TimestampDifferenceMilliseconds(GetCurrentTimestamp(), in_exchange->deadline) : lantern_timeout;
+}
 
 /* A large model or a long text takes as long as it takes, so long as the worker keeps up. */
 static void
@@ -171,7 +182,8 @@ envelope(void)
 	bool		in_pgadmin = strncmp(application_name, "pgAdmin", strlen("pgAdmin")) == 0;
 
 	return psprintf("{\"version\":\"" LANTERN_VERSION "\",\"store\":\"%s\",\"models\":%s,\"settings\":"
-					"{\"wording\":\"%s\",\"width\":%d,\"timeout\":%d,\"device\":\"%s\",\"grid\":%s}}",
+					"{\"wording\":\"%s\",\"width\":%d,\"timeout\":%d,\"device\":\"%s\",\"grid\":%s},"
+					"\"replans\":true}",
 					store->hash, store->models, lantern_wording(), lantern_width, lantern_timeout,
 					lantern_device(), in_pgadmin ? "true" : "false");
 }
@@ -211,13 +223,13 @@ converse(char kind, const char *first, const char *second)
 
 	PG_TRY();
 	{
-		in_exchange = true;
+		in_exchange = &talk;
 		exchange_with_retries(&talk);
-		in_exchange = false;
+		in_exchange = NULL;
 	}
 	PG_CATCH();
 	{
-		in_exchange = false;
+		in_exchange = NULL;
 		/* Or the next request would read the late reply to this one. */
 		disconnect_from_worker();
 		PG_RE_THROW();

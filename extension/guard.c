@@ -123,19 +123,13 @@ check_for_interrupts_in_wait(void)
 	CHECK_FOR_INTERRUPTS();
 }
 
-static bool
-run_attempt(void (*action) (void *), void *argument, const char *what, bool waits)
+/* Gives the error, if there was one. `end` ends the subtransaction after a success. */
+static ErrorData *
+run_attempt(void (*action) (void *), void *argument, bool waits, void (*end) (void))
 {
 	Attempt		attempt = {CurrentMemoryContext, CurrentResourceOwner, waits};
 	Attempt    *outer = innermost;
 	ErrorData  *volatile error = NULL;
-
-	if (IsInParallelMode())
-	{
-		ereport(WARNING, (errmsg("could not %s during a parallel operation", what),
-						  errhidecontext(true)));
-		return false;
-	}
 
 	attempt.defers = RecoveryInProgress() && !IsSubTransaction();
 	innermost = &attempt;
@@ -143,7 +137,7 @@ run_attempt(void (*action) (void *), void *argument, const char *what, bool wait
 	{
 		enter(&attempt);
 		action(argument);
-		leave(&attempt, ReleaseCurrentSubTransaction);
+		leave(&attempt, end);
 		innermost = outer;
 	}
 	PG_CATCH();
@@ -165,7 +159,21 @@ run_attempt(void (*action) (void *), void *argument, const char *what, bool wait
 		ReThrowError(error);
 	if (attempt.defers)
 		CHECK_FOR_INTERRUPTS();
-	if (error)
+	return error;
+}
+
+static bool
+attempt_or_warn(void (*action) (void *), void *argument, const char *what, bool waits)
+{
+	ErrorData  *error;
+
+	if (IsInParallelMode())
+	{
+		ereport(WARNING, (errmsg("could not %s during a parallel operation", what),
+						  errhidecontext(true)));
+		return false;
+	}
+	if ((error = run_attempt(action, argument, waits, ReleaseCurrentSubTransaction)) != NULL)
 		warn(error, what);
 	return error == NULL;
 }
@@ -178,12 +186,19 @@ run_attempt(void (*action) (void *), void *argument, const char *what, bool wait
 bool
 attempt(void (*action) (void *), void *argument, const char *what)
 {
-	return run_attempt(action, argument, what, false);
+	return attempt_or_warn(action, argument, what, false);
 }
 
 /* The same, for an action that waits for the worker, with no query or snapshot open. */
 bool
 attempt_with_waits(void (*action) (void *), void *argument, const char *what)
 {
-	return run_attempt(action, argument, what, true);
+	return attempt_or_warn(action, argument, what, true);
+}
+
+/* As attempt(), but all that the action did is undone, and its error is the caller's to tell. */
+ErrorData *
+attempt_and_undo(void (*action) (void *), void *argument)
+{
+	return run_attempt(action, argument, false, RollbackAndReleaseCurrentSubTransaction);
 }

@@ -10,6 +10,7 @@
 #include "executor/spi.h"
 #include "lib/stringinfo.h"
 #include "nodes/execnodes.h"
+#include "nodes/pathnodes.h"
 #include "utils/plancache.h"
 #include "utils/timestamp.h"
 
@@ -98,6 +99,18 @@ typedef struct Capture
 	List	   *unprinted;		/* plans left out of EXPLAIN's own output */
 	PlannerInput input;			/* of the plan in hand, for ALTERNATIVES */
 	bool		failed;			/* and the user has been warned */
+
+	/* For planning the statement again */
+	int			location;		/* of EXPLAIN, in query_string */
+	int			length;
+	ParamListInfo params;
+	bool		is_generic;		/* a prepared statement's plan ignores its params */
+	QueryEnvironment *environment;
+
+	Oid			user;
+	bool		is_running;
+	double		cpu_at_start;
+	List	   *nested;			/* of NestedStatement */
 } Capture;
 
 extern Capture *current_capture;
@@ -161,6 +174,32 @@ extern List *settings_to_try(QueryDesc *chosen);
 extern char *plan_alternatives(QueryDesc *chosen, const PlannerInput *input, List *settings,
 							   bool generic);
 
+/* hypothetical.c */
+typedef struct HypotheticalIndex
+{
+	const char *definition;
+	IndexStmt  *statement;
+	Oid			table;
+	List	   *sized;			/* the tables that `bytes` has counted */
+	double		bytes;
+} HypotheticalIndex;
+
+extern HypotheticalIndex *parse_hypothetical_index(const char *definition);
+extern void set_hypothetical_indexes(List *wanted);
+extern bool others_name_indexes(void);
+
+/* replan.c */
+extern const Capture *narrated_capture;
+extern bool is_replanned(PlannerInfo *root);
+extern const char *answer_statement(const char *argument, int encoding);
+extern const char *answer_replan(const char *request, int encoding);
+
+/* nested.c */
+extern bool start_nested(QueryDesc *query, int eflags);
+extern void time_nested(QueryDesc *query);
+extern void end_nested(QueryDesc *query);
+extern const char *answer_nested(const char *argument, int encoding);
+
 /* times.c */
 extern char *take_times(char *explained, Capture *capture);
 
@@ -168,6 +207,7 @@ extern char *take_times(char *explained, Capture *capture);
 extern bool concerns_the_operator(int sqlstate);
 extern bool attempt(void (*action) (void *), void *argument, const char *what);
 extern bool attempt_with_waits(void (*action) (void *), void *argument, const char *what);
+extern ErrorData *attempt_and_undo(void (*action) (void *), void *argument);
 extern void check_for_interrupts_in_wait(void);
 
 /* query.c */
@@ -206,6 +246,7 @@ extern char *from_worker_encoding(const char *text, int encoding);
 
 /* conversation.c */
 extern char *request_narration(const char *request, const char *explained);
+extern int	request_time_left(void);
 extern char *call_service(const char *service, const char *request);
 
 /* transport.c */

@@ -105,6 +105,11 @@ collect_explain(UtilityCall call, Capture *capture)
 	initStringInfo(&collector.lines);
 	MemoryContextSwitchTo(caller);
 
+	capture->location = Max(call.pstmt->stmt_location, 0);
+	capture->length = call.pstmt->stmt_len;
+	capture->environment = call.environment;
+	capture->params = capture->prepared ? NULL : call.params;
+
 	call.query_string = capture->query_string;
 	call.dest = &collector.receiver;
 	pass_on_capturing(&call, capture);
@@ -120,13 +125,23 @@ ask_for_narration(void *argument)
 	Narration  *narration = argument;
 	const NarrateOptions *options = narration->capture->options;
 	StringInfo	request = &narration->capture->json;
+	const Capture *outer = narrated_capture;
 
 	appendStringInfo(request, "],\"times\":[%s],\"format\":\"%s\",\"options\":",
 					 narration->times, options->json ? "json" : "text");
 	append_options(request, options);
 	appendStringInfoChar(request, '}');
 
-	narration->text = request_narration(request->data, narration->explained);
+	narrated_capture = narration->capture;
+	PG_TRY();
+	{
+		narration->text = request_narration(request->data, narration->explained);
+	}
+	PG_FINALLY();
+	{
+		narrated_capture = outer;
+	}
+	PG_END_TRY();
 }
 
 static void

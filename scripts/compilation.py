@@ -15,6 +15,8 @@ PACKAGE = Path(__file__).resolve().parents[1] / "worker/lantern"
 # mypyc cannot compile a module that defines msgspec Structs, or a package's own __init__. A
 # subclass of a compiled class must be compiled too.
 COMPILED = {
+    "advice": "context diagnosis",
+    "advice/checks": "estimates index_scans loops pruning seq_scans triggers",
     "engines/postgres": "flow grouping joins ordering scans",
     "engines/sqlserver": "combining layout streams tables tsql",
     "english": "catalogue quantities",

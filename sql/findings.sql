@@ -32,7 +32,8 @@ COMMENT ON FUNCTION lantern.explain_once IS
     'Internal: EXPLAIN of exactly one statement, with its writes rolled back';
 
 CREATE FUNCTION lantern.findings(query text, run boolean DEFAULT false)
-RETURNS TABLE (code text, relation text, step integer, text text, fix text[])
+RETURNS TABLE (code text, relation text, step integer, text text, fix text[], rewrite text,
+               tested json)
 LANGUAGE plpgsql STRICT AS $$
 BEGIN
     -- This loads the library, and fails before the query runs if there is no worker to ask.
@@ -45,7 +46,8 @@ COMMENT ON FUNCTION lantern.findings IS
     'What is wrong with a statement''s plan, the costliest first; run means ANALYZE, rolled back';
 
 CREATE FUNCTION lantern.findings_of(explained json)
-RETURNS TABLE (code text, relation text, step integer, text text, fix text[])
+RETURNS TABLE (code text, relation text, step integer, text text, fix text[], rewrite text,
+               tested json)
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     -- EXPLAIN only warns when it cannot narrate. A script must not take that for a clean bill.
@@ -59,7 +61,13 @@ BEGIN
     SELECT finding.*
     FROM json_array_elements(explained) AS plan,
          json_to_recordset(plan -> 'Lantern' -> 'Findings')
-             AS finding ("Code" text, "Relation" text, "Step" integer, "Text" text, "Fix" text[]);
+             AS finding ("Code" text, "Relation" text, "Step" integer, "Text" text, "Fix" text[],
+                         "Rewrite" text, "Tested" json);
 END
 $$;
 COMMENT ON FUNCTION lantern.findings_of IS 'Internal: the findings in EXPLAIN''s JSON, as rows';
+
+CREATE FUNCTION lantern.replan(request text) RETURNS text
+    LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'lantern_replan';
+COMMENT ON FUNCTION lantern.replan IS
+    'Internal: a statement''s plan with hypothetical indexes and other settings, JSON in and out';

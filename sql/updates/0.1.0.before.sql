@@ -13,7 +13,7 @@ END
 $$;
 
 DROP EVENT TRIGGER lantern_models;
-DROP FUNCTION lantern.status();
+DROP FUNCTION lantern.status(), lantern.findings, lantern.findings_of;
 ALTER TABLE lantern.poem_builtin RENAME TO old_poem_builtin;
 ALTER TABLE lantern.model_store RENAME TO old_model_store;
 -- The new table's constraints would otherwise get other names than in a new database.

@@ -198,15 +198,6 @@
     SELECT (SELECT sum(amount) FROM sales WHERE shop = g) FROM generate_series(0, 400) g
   saved: ["repeated_subplan"]
 
-- id: like_missing_index_but_a_volatile_function
-  setup: |-
-    CREATE TABLE seats AS SELECT g AS id, g % 1000 AS hall, g % 977 AS place
-      FROM generate_series(1, 25000) g;
-    CREATE FUNCTION pick() RETURNS int VOLATILE LANGUAGE plpgsql AS 'BEGIN RETURN 7; END';
-    ANALYZE seats;
-  query: |-
-    SELECT * FROM seats WHERE hall = pick()
-
 - id: like_sort_for_limit_but_the_expression_is_indexed
   setup: |-
     CREATE TABLE tokens AS SELECT md5(g::text)::varchar AS body

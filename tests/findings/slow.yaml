@@ -144,7 +144,7 @@
   cause: index_defeated
   fix: []
   table: readings
-  says: "in the same time zone, this selects the same rows: WHERE at >= '2024-03-31' AND at < '2024-04-01'"
+  says: "in the same time zone, this selects the same rows: SELECT * FROM readings WHERE at >= '2024-03-31' AND at < '2024-04-01'"
   saved: missing_index
 
 - id: integer_compared_as_numeric
@@ -406,9 +406,9 @@
     SET work_mem = '64kB';
   query: DELETE FROM files WHERE id NOT IN (SELECT file_id FROM links)
   cause: not_in_subquery
-  fix: ["SET work_mem = '4MB'"]
+  fix: []
   table: links
-  says: allows nulls
+  says: A null makes NOT IN unknown
 
 - id: offset_over_a_sorted_join
   setup: |-
@@ -781,7 +781,7 @@
     ANALYZE seats;
   query: |-
     SELECT * FROM seats WHERE id = 5 OR id IN (SELECT generate_series(7, 9))
-  cause: index_defeated
+  cause: or_across_tables
   fix: []
   table: seats
   says: "an OR with a subquery"
@@ -983,3 +983,285 @@
   fix: []
   table: null
   says: "With an OR"
+
+- id: or_of_two_tables
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT s.id FROM sales s JOIN shops h ON h.id = s.shop WHERE h.name = 'shop 7' OR s.id = 9
+  cause: or_across_tables
+  table: sales
+  fix: []
+  says: "UNION ALL"
+  saved: any
+
+- id: next_page_by_or
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    CREATE INDEX ON sales (cents, id);
+    ANALYZE;
+  query: |-
+    SELECT * FROM sales WHERE cents > 900 OR (cents = 900 AND id > 5) ORDER BY cents, id LIMIT 9
+  cause: keyset_paging
+  table: sales
+  fix: []
+  says: "WHERE cents >= 900 AND (cents > 900 OR"
+  saved: any
+
+- id: count_before_limit
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT h.id, count(s.id) FROM shops h LEFT JOIN sales s ON s.shop = h.id GROUP BY h.id ORDER BY h.name LIMIT 5
+  cause: aggregate_over_join
+  table: sales
+  fix: []
+  saved: any
+
+- id: distinct_for_exists
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    CREATE TABLE tills AS SELECT generate_series(0, 19) AS id; CREATE INDEX ON sales (till);
+    ANALYZE;
+  query: |-
+    SELECT DISTINCT t.* FROM tills t JOIN sales s ON s.till = t.id
+  cause: distinct_over_join
+  table: sales
+  fix: []
+  saved: any
+
+- id: count_for_any
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT count(*) > 0 FROM sales WHERE cents > 5
+  cause: count_for_exists
+  table: sales
+  fix: []
+  saved: any
+
+- id: all_groups_for_one_shop
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT h.id, n FROM shops h LEFT JOIN (SELECT shop, count(*) AS n FROM sales GROUP BY shop) c ON c.shop = h.id WHERE h.name = 'shop 7'
+  cause: grouped_subquery
+  table: sales
+  fix: []
+  says: "LATERAL"
+  saved: any
+
+- id: materialized_with
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    WITH s AS MATERIALIZED (SELECT * FROM sales) SELECT id FROM s WHERE shop = 7
+  cause: cte_fence
+  table: null
+  fix: []
+  says: "AS NOT MATERIALIZED"
+  saved: any
+
+- id: last_sale_of_each_till
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT DISTINCT ON (till) * FROM sales ORDER BY till, id DESC
+  cause: latest_per_group
+  table: sales
+  fix: ["CREATE INDEX CONCURRENTLY ON public.sales (till, id DESC)"]
+  saved: any
+
+- id: tills_in_use
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    CREATE INDEX ON sales (till);
+    ANALYZE;
+  query: |-
+    SELECT DISTINCT till FROM sales
+  cause: distinct_few_values
+  table: sales
+  fix: []
+  saved: any
+
+- id: page_with_its_total
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT *, count(*) OVER () FROM sales ORDER BY id LIMIT 5
+  cause: page_total
+  table: sales
+  fix: []
+  saved: any
+
+- id: all_but_an_array
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT id FROM sales WHERE shop <> ALL (ARRAY(SELECT id FROM shops WHERE id > 1 LIMIT 1990))
+  cause: long_list
+  table: sales
+  fix: []
+  saved: any
+
+- id: a_volatile_function
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    CREATE FUNCTION pick() RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN 7; END';
+    ANALYZE;
+  query: |-
+    SELECT * FROM sales WHERE shop = pick()
+  cause: volatile_function
+  table: sales
+  fix: []
+  says: "ALTER FUNCTION public.pick() STABLE"
+  saved: any
+
+- id: shuffled
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT * FROM sales ORDER BY random() LIMIT 3
+  cause: random_order
+  table: sales
+  fix: []
+  saved: any
+
+- id: union_of_strangers
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    ANALYZE;
+  query: |-
+    SELECT id FROM sales UNION SELECT -id FROM shops
+  cause: needless_union
+  table: sales
+  fix: []
+  saved: any
+
+- id: behind_a_barrier
+  setup: |-
+    CREATE TABLE shops AS SELECT g AS id, 'shop ' || g AS name FROM generate_series(1, 2000) g;
+    CREATE TABLE sales AS SELECT g AS id, g % 2000 + 1 AS shop, g % 20 AS till, g * 7 % 997 AS cents
+      FROM generate_series(1, 60000) g;
+    ALTER TABLE shops ADD PRIMARY KEY (id); ALTER TABLE sales ADD PRIMARY KEY (id);
+    CREATE INDEX ON sales (shop); CREATE INDEX ON shops (name);
+    CREATE VIEW guarded WITH (security_barrier) AS SELECT * FROM sales WHERE id > 0;
+    ANALYZE;
+  query: |-
+    SELECT * FROM guarded WHERE abs(shop) = 7
+  cause: pushdown_blocked
+  table: sales
+  fix: []
+  saved: any
+
+- id: rare_state
+  setup: |-
+    CREATE TABLE jobs AS SELECT g AS id, CASE WHEN g % 500 = 0 THEN 'new' ELSE 'done' END AS state
+      FROM generate_series(1, 40000) g;
+    ANALYZE;
+  query: |-
+    SELECT * FROM jobs WHERE state <> 'done'
+  cause: missing_index
+  table: jobs
+  fix: ["CREATE INDEX CONCURRENTLY ON public.jobs (state) WHERE state <> 'done'"]
+  saved: any
+
+- id: brin_on_scattered_values
+  setup: |-
+    CREATE TABLE t AS SELECT g, g % 2000 AS k FROM generate_series(1, 90000) g;
+    CREATE INDEX ON t USING brin (k);
+    ANALYZE;
+  query: |-
+    SELECT * FROM t WHERE k = 7
+  cause: missing_index
+  table: t
+  fix: ["CREATE INDEX CONCURRENTLY ON public.t (k)"]
+  saved: any
+
+- id: two_columns_searched_as_one
+  setup: |-
+    CREATE TABLE t AS SELECT 'w' || g AS a, 'x' AS b FROM generate_series(1, 25000) g;
+    ANALYZE;
+  query: |-
+    SELECT * FROM t WHERE to_tsvector('simple', a || ' ' || b) @@ 'w77'
+  cause: missing_index
+  table: t
+  fix: ["CREATE INDEX CONCURRENTLY ON public.t USING gin (to_tsvector('simple'::regconfig, (a || ' ') || b))"]
+  saved: any
+
+- id: one_long_value
+  setup: |-
+    CREATE TABLE t AS SELECT 'u' || g AS url FROM generate_series(1, 25000) g;
+    INSERT INTO t SELECT string_agg(md5(g::text), '') FROM generate_series(1, 300) g;
+    ANALYZE;
+  query: |-
+    SELECT * FROM t WHERE url = 'u7'
+  cause: missing_index
+  table: t
+  fix: ["CREATE INDEX CONCURRENTLY ON public.t USING hash (url)"]
+  saved: any

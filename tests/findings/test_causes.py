@@ -1,15 +1,17 @@
 """Root causes and healthy look-alikes. Ranking is by rows, which a busy machine cannot upset."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
 
-from lantern import pipeline, readers, saved
+from lantern import pipeline, saved
 from lantern.database import connection
 from lantern.database.client import Client
-from lantern.database.statements import explain_in
+from lantern.database.script import split
+from lantern.database.statements import explain
 from lantern.report import Options
 
 
@@ -28,10 +30,9 @@ def findings(session, case):
 
 
 def without_extension(session, case):
-    with connection.rolled_back(session.connection) as cursor:
-        text = explain_in(cursor, f"VERBOSE, {analyze(case)}", case["query"])
+    (plan,) = explain(session.connection, next(split(case["query"])), f"VERBOSE, {analyze(case)}")
     client = Client(session.connection, pytest.fail)
-    return pipeline.narrate(readers.read(text)[0], Options(), database=client).findings
+    return pipeline.narrate(plan, Options(), database=client).findings
 
 
 def pasted(session, case):
@@ -69,8 +70,16 @@ def test_the_cause_comes_first_and_its_fix_removes_it(session, case):
 
     for fix in first["Fix"]:
         session.execute(fix)
-    if first["Fix"]:
-        assert case["cause"] not in [finding["Code"] for finding in findings(session, case)]
+    if first["Rewrite"]:
+        assert result(session, first["Rewrite"]) == result(session, case["query"])
+    if first["Fix"] or first["Rewrite"]:
+        cured = case | {"query": first["Rewrite"] or case["query"]}
+        assert case["cause"] not in [finding["Code"] for finding in findings(session, cured)]
+
+
+def result(session, query):
+    with connection.rolled_back(session.connection):
+        return Counter(map(repr, session.rows(query))), session.cursor.rowcount
 
 
 @cases("healthy.yaml")

@@ -17,6 +17,7 @@ TABLE = """
 REWRITTEN = (
     "at::date BETWEEN '2017-10-01' AND '2017-10-30'",
     "date(zoned) > '2069-12-01'",
+    "(zoned AT TIME ZONE 'Asia/Tokyo')::date BETWEEN '2017-10-01' AND '2017-10-30'",
     "zoned::date <= '1900-02-01'",
     "date_trunc('month', zoned) = '2017-10-01'",
     "date_trunc('quarter', day) = '2017-10-01'",
@@ -66,17 +67,14 @@ def finding(db, condition):
 
 @pytest.mark.parametrize("condition", REWRITTEN)
 def test_a_rewrite_selects_the_same_rows(db, condition):
-    _, rewritten = finding(db, condition)["Text"].split(": WHERE ")
-    before, after = (
-        db.column(f"SELECT n FROM t WHERE {it} ORDER BY n") for it in (condition, rewritten)
-    )
-    assert before == after != []
+    before, after = f"SELECT * FROM t WHERE {condition}", finding(db, condition)["Rewrite"]
+    assert sorted(db.rows(before)) == sorted(db.rows(after)) != []
 
 
 @pytest.mark.parametrize("condition", NOT_REWRITTEN)
 def test_any_index_that_is_offered_can_be_built_and_is_used(db, condition):
     found = finding(db, condition)
-    assert ": WHERE " not in found["Text"]
+    assert ": WHERE " not in found["Text"] and not found.get("Rewrite")
     db.execute("BEGIN")
     try:
         for fix in found["Fix"]:
@@ -85,3 +83,11 @@ def test_any_index_that_is_offered_can_be_built_and_is_used(db, condition):
         assert ("Index Cond" in plan) == bool(found["Fix"])
     finally:
         db.execute("ROLLBACK")
+
+
+@pytest.mark.parametrize("day", ["2017-11-04", "2017-11-05"])
+def test_a_day_next_to_a_midnight_that_comes_twice_is_not_rewritten(db, day):
+    session = db.connect(options="-c TimeZone=America/Havana")
+    found = finding(session, f"zoned::date = '{day}'")
+    assert not found.get("Rewrite") and "same rows" not in found["Text"]
+    assert finding(session, "zoned::date = '2017-11-07'")["Rewrite"]

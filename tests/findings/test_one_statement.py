@@ -66,7 +66,8 @@ def test_anything_but_one_statement_is_refused(db, error_of):
 def test_the_function_gives_typed_rows_and_keeps_the_transaction(db):
     db.execute("BEGIN; CREATE TEMP TABLE mine AS TABLE t; ANALYZE mine")
     rows = db.rows("SELECT * FROM lantern.findings('DELETE FROM mine WHERE n = 7', run => true)")
-    ((code, relation, step, text, fix),) = rows
+    ((code, relation, step, text, fix, rewrite, tested),) = rows
+    assert rewrite is None and tested["Cost After"] < tested["Cost Before"]
     assert (code, relation, step) == ("missing_index", "pg_temp.mine", 1)
     assert text.startswith("Step 1 examined 90,000 rows to keep 1.")
     assert fix == ["CREATE INDEX CONCURRENTLY ON pg_temp.mine (n)"]

@@ -29,7 +29,7 @@ Execution Time: 9.600 ms"""
 
 def test_one_finding_on_the_parent_with_its_rewrite(session):
     session.execute(EVENTS)
-    lines = session.explain("ANALYZE, TIMING off, NARRATE rule", ONE_DAY)
+    lines = session.explain("ANALYZE, TIMING off, NARRATE rule, COSTS off", ONE_DAY)
     assert lines[lines.index("What is wrong") :] == [
         "What is wrong",
         "19 of the 20 partitions had nothing to give. events is partitioned by at, but the"
@@ -38,9 +38,12 @@ def test_one_finding_on_the_parent_with_its_rewrite(session):
         "",
         "What to do",
         "Compare the column itself; this selects the same rows:",
-        "  WHERE at >= '2024-03-15' AND at < '2024-03-16'",
+        "  SELECT count(*) FROM events WHERE at >= '2024-03-15' AND at < '2024-03-16';",
+        "Planned, not run: the estimated cost falls.",
     ]
-    assert "AND at < '2024-03-16' AND ..." in session.narrate(f"{ONE_DAY} AND kind = 1", "ANALYZE")
+    assert "AND at < '2024-03-16' AND kind = 1;" in session.narrate(
+        f"{ONE_DAY} AND kind = 1", "ANALYZE"
+    )
 
 
 def test_advice_off_gives_neither_findings_nor_a_verdict(session):

@@ -3,10 +3,10 @@
 import random
 from contextlib import suppress
 
+from lantern.database.tokens import read, spell
 from lantern.errors import LanternError
 from lantern.extras.hybrid.binding import Scope
 from lantern.extras.hybrid.rewriting import is_hybrid, rewrite
-from lantern.extras.hybrid.tokens import read, spell
 from lantern.extras.store import Stored
 
 MODELS = [Stored("r", "", 0, {"text": "body", "attributes": ["cause"], "context": ["id"]})]

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from lantern.advice.context import CheckContext
 from lantern.advice.diagnosis import diagnose
 from lantern.database import Database
-from lantern.database.catalog import Catalog
 from lantern.engines import engine_of
 from lantern.errors import stop_if_cancelled
 from lantern.narration.narrator import word_report
@@ -51,13 +50,12 @@ def narrate(
     predicted = extras.predict(plan) if estimates else None
     diagnosis = None
     if options.advice:
-        catalog = None if database is None else Catalog(database.ask)
-        diagnosis = diagnose(CheckContext(plan, options, catalog, learned), engine_of(plan).checks)
+        diagnosis = diagnose(CheckContext(plan, options, database, learned), engine_of(plan).checks)
     report = word_report(plan, options, store, diagnosis, learned, predicted, extras.paraphrase)
     if options.alternatives and database is not None:
         from lantern.compare.alternatives import Alternatives, settings_against
 
-        plans, penalty = database.replan(plan, settings_against(plan))
+        plans, penalty = database.alternatives(plan, settings_against(plan))
         predict = extras.predict if estimates else lambda plan: None
         report.alternatives = Alternatives(plan, plans, penalty, predict).tell(store, options.costs)
     return report

@@ -75,8 +75,15 @@ class ReportedFinding(Struct):
     fix: tuple[str, ...] = ()  # Statements that run as they are.
     relation: str | None = None
     step: int | None = None
-    rewrite: str = ""  # A piece of SQL that the advice ends by introducing.
+    rewrite: str = ""  # SQL that the advice ends by introducing.
     share: float = 0.0  # Of the statement's time, measured or guessed, that it is about.
+    is_whole: bool = False  # `rewrite` is the whole statement, and gives the same rows.
+    afterword: str = ""  # How far `rewrite` was tested.
+    costs: tuple[float, float] | None = None  # The planner's, without the fixes and with them.
+
+    def remedy(self) -> str:
+        """As one paragraph."""
+        return " ".join(filter(None, (self.advice, self.rewrite, self.afterword)))
 
 
 class Report(Struct):
@@ -90,3 +97,4 @@ class Report(Struct):
     definitions: dict[str, str] | None = None
     alternatives: tuple[str, ...] | None = None
     predicted_time: float | None = None
+    verdict: str | None = None  # fixable, healthy or unexplained.

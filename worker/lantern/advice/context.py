@@ -1,15 +1,20 @@
 """What a check is, and what it is given: the plan, the catalog, and each node's time."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-
-from msgspec import Struct
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from lantern.advice.finding import CheckResult, Count, Message
-from lantern.database.catalog import Catalog, Settings, Table
+from lantern.advice.planner import Planner
+from lantern.database import Database
+from lantern.database.catalog import Catalog, Function, Settings, Table
 from lantern.plan.counters import handled
 from lantern.plan.partitions import named_table
 from lantern.plan.tree import Node, Plan
 from lantern.report import LearnedEstimate, Options
+
+if TYPE_CHECKING:
+    from lantern.advice.diagnosis import Checklist
 
 # A finding must be about at least this share of the whole.
 LEAST_SHARE = 0.1
@@ -21,19 +26,27 @@ _SLOW_MILLISECONDS = 200
 _RUN_ONCE = frozenset({"Materialize", "Hash", "Memoize"})
 
 
-class Check(Struct, eq=False):
+Run = Callable[[Node, "CheckContext"], CheckResult | Iterable[CheckResult]]
+
+
+@dataclass(eq=False)
+class Check:
     """It is shown each node of its types that took long enough, or with no types the top node."""
 
-    run: "Callable[[Node, CheckContext], CheckResult | Iterable[CheckResult]]"
+    run: Run
     codes: Sequence[str]
     node_types: Collection[str]
     supersedes: Collection[str]  # Checks by name, and so those that they supersede in turn.
+    unmeasured: bool  # It also looks at plans that were not run.
 
 
 def check(
-    *codes: str, on: Collection[str] = (), supersedes: Collection[str] = ()
-) -> "Callable[[Callable[[Node, CheckContext], CheckResult | Iterable[CheckResult]]], Check]":
-    return lambda run: Check(run, codes, on, supersedes)
+    *codes: str,
+    on: Collection[str] = (),
+    supersedes: Collection[str] = (),
+    unmeasured: bool = False,
+) -> Callable[[Run], Check]:
+    return lambda run: Check(run, codes, on, supersedes, unmeasured)
 
 
 class CheckContext:
@@ -41,12 +54,15 @@ class CheckContext:
         self,
         plan: Plan,
         options: Options,
-        catalog: Catalog | None,
+        database: Database | None,
         learned: Sequence[LearnedEstimate],
     ) -> None:
         self.plan = plan
         self.options = options
-        self.catalog = catalog
+        self.catalog = None if database is None else Catalog(database.ask)
+        self.planner = Planner(plan, database)
+        self.checklist: Checklist | None = None
+        self.cured: set[Node] = set()  # By the findings so far that the planner has confirmed.
         self.learned = learned
         self.time = TimeAttribution(plan, options)
 
@@ -67,6 +83,9 @@ class CheckContext:
 
     def is_hidden(self, scan: Node) -> bool:
         return self.catalog is not None and self.table(scan) is None
+
+    def functions(self, names: Collection[str]) -> tuple[Function, ...]:
+        return self.catalog.functions(names) if self.catalog else ()
 
     def settings(self) -> Settings | None:
         return self.catalog.settings() if self.catalog else None
@@ -94,6 +113,9 @@ class TimeAttribution:
         self.compiling = 0.0
         if isinstance(jit, int | float):
             self.compiling = min(jit / max(node.processes for node in plan.nodes), self.total)
+        # A leader also waits for its workers, which is no fault.
+        known = self.timed and plan.cpu_time is not None and not gathers
+        self.waiting = max(0.0, self.whole(plan.root) - (plan.cpu_time or 0)) if known else 0.0
 
     def whole(self, node: Node) -> float:
         """With everything below the node."""

@@ -10,12 +10,18 @@ from lantern.plan.expression import (
     Cast,
     Column,
     Expression,
+    Junction,
     Literal,
     Operation,
     Phrase,
+    Prefixed,
+    SubqueryUse,
     Symbol,
+    Tested,
+    conjuncts,
     quoted,
 )
+from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
 _PLAIN_NAME = re.compile(r"[a-z_][a-z0-9_]*")
@@ -35,10 +41,33 @@ _RESERVED = frozenset(
 TEXT_TYPES = frozenset({"text", "character varying", "character"})
 _LOCAL_TIMES = frozenset({"date", "timestamp without time zone"})
 _TIMELESS = NUMBER_TYPES | TEXT_TYPES | {"json", "jsonb", "uuid", "boolean", "bpchar"}
-_ALWAYS_IMMUTABLE = frozenset({"lower", "upper", "md5", "btrim", "TRIM", "->>", "->", "#>>", "#>"})
+_ALWAYS_IMMUTABLE = frozenset(
+    {
+        "lower",
+        "upper",
+        "md5",
+        "btrim",
+        "TRIM",
+        "->>",
+        "->",
+        "#>>",
+        "#>",
+        "COALESCE",
+        "NULLIF",
+        "GREATEST",
+        "LEAST",
+    }
+)
 # These have stable variants too, but not for the types above.
-_IMMUTABLE_HERE = _ALWAYS_IMMUTABLE | {"+", "-", "*", "/", "COALESCE", "NULLIF", "SUBSTRING"}
+_IMMUTABLE_HERE = _ALWAYS_IMMUTABLE | {"+", "-", "*", "/", "SUBSTRING"}
 _IMMUTABLE_HERE |= {"EXTRACT", "date_part", "date_trunc", "date", "length"}
+_NEVER_FAIL = TEXT_TYPES | {"bpchar", "citext"}
+# A constant in one of these says which part or form of a value is meant, and is the same each time.
+_SHAPED_BY_CONSTANTS = frozenset(
+    "-> ->> #> #>> || COALESCE NULLIF to_tsvector setweight date_trunc date_part timezone left"  # noqa: SIM905
+    " right substr substring split_part replace regexp_replace translate round btrim unaccent"
+    ' "left" "right" "substring" jsonb_extract_path_text'.split()
+)
 
 
 def table_sql(scan: Node) -> str:
@@ -61,18 +90,30 @@ def deparse(expression: Expression) -> str:
             return text if type in ("", "text") else f"{text}::{type}"
         case Cast(operand, type):
             return f"{_operand(operand)}::{type}"
-        case Operation(left, operator, right):
+        case Operation(left, operator, right, ""):
             return f"{_operand(left)} {operator} {_operand(right)}"
-        case Call(name, arguments):
-            return f"{name}({', '.join(map(deparse, arguments))})"
+        case Operation(left, operator, right, quantifier):
+            return f"{_operand(left)} {operator} {quantifier} ({deparse(right)})"
+        case Call(name, arguments, brackets):
+            return f"{name}{brackets[0]}{', '.join(map(deparse, arguments))}{brackets[1]}"
+        case Junction(operator, terms):
+            return f" {operator} ".join(map(_operand, terms))
+        case Prefixed(operand, operator):
+            return f"{operator} {_operand(operand)}"
+        case Tested(operand, test):
+            return f"{_operand(operand)} {test}"
         case Phrase(parts):
             return " ".join(part if isinstance(part, str) else _operand(part) for part in parts)
-    return repr(expression)  # Only ever compared: `can_be_indexed` refuses it.
+    return repr(expression)  # It is not SQL, and is only ever compared or refused.
 
 
 def _operand(expression: Expression) -> str:
     text = deparse(expression)
-    return f"({text})" if isinstance(expression, Operation | Phrase) else text
+    return (
+        f"({text})"
+        if isinstance(expression, Operation | Phrase | Junction | Prefixed | Tested)
+        else text
+    )
 
 
 def index_key(key: Expression) -> str:
@@ -101,3 +142,25 @@ def can_be_indexed(key: Expression, column_type: str | None, catalog: Catalog | 
             case _:
                 return False
     return not functions or (catalog is not None and catalog.are_immutable(functions))
+
+
+def is_fit_for_index(key: Expression) -> bool:
+    """The planner cannot tell that a key holds the search term, or could fail an insert."""
+    for part in key.walk():
+        match part:
+            case Cast(Column(), "date" | "numeric" | "bigint" | "double precision"):
+                continue  # The caller checks that such a column does not hold text.
+            case Cast(operand, type) if type not in _NEVER_FAIL and not isinstance(operand, Phrase):
+                return False
+            case Operation(Column(), "/", Literal(divisor, "")) if divisor.strip("0").isdecimal():
+                continue
+            case Operation(_, "/" | "%", _) | Symbol() | SubqueryUse():
+                return False
+            case Operation(_, name, _) | Call(name, _) if name not in _SHAPED_BY_CONSTANTS:
+                if any(isinstance(it, Literal) for it in part.children()):
+                    return False
+    return True
+
+
+def tests_of(condition: str | None) -> frozenset[str]:
+    return frozenset(map(deparse, conjuncts(parse(condition)))) if condition else frozenset()

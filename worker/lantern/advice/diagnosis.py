@@ -2,24 +2,31 @@
 
 from collections.abc import Iterable
 from graphlib import TopologicalSorter
+from itertools import product
 from math import ceil, log2
 from operator import itemgetter
 from types import ModuleType
 
+from lantern.advice.confirming import confirmed
 from lantern.advice.context import SUBPLAN, Check, CheckContext
-from lantern.advice.finding import Diagnosis, Finding, Inconclusive, Message, Setting
+from lantern.advice.finding import (
+    Alter,
+    Diagnosis,
+    Finding,
+    Inconclusive,
+    Maintenance,
+    Message,
+    Setting,
+)
+from lantern.advice.proportion import excesses, is_opaque, not_work
 from lantern.errors import stop_if_cancelled
-from lantern.plan.counters import handled
 from lantern.plan.operators import APPENDS
 from lantern.plan.partitions import folded_inputs, is_nested, named_table
 from lantern.plan.tree import Node
 
 _MOST_FINDINGS = 5
+_QUICK_MILLISECONDS = 10
 _LEAST_MEGABYTES, _MOST_MEGABYTES = 4, 1024
-_NOTICEABLE_MILLISECONDS = 50
-_SLOW_ROW_MILLISECONDS = 0.05
-# Their work cannot be seen in the plan.
-_OPAQUE = frozenset({"Foreign Scan", "Custom Scan", "Function Scan", "Table Function Scan"})
 
 
 class Checklist:
@@ -37,21 +44,24 @@ class Checklist:
                 *(self.superseded[it] for it in direct)
             )
         ordered = sorted(self.checks.values(), key=lambda it: -len(self.superseded[it]))
-        self.by_type: dict[str, list[tuple[int, Check]]] = {}
+        # By whether the plan was run, and by the type of node.
+        self.by_type: dict[bool, dict[str, list[tuple[int, Check]]]] = {False: {}, True: {}}
         for rank, it in enumerate(ordered):
-            for node_type in it.node_types or ("",):
-                self.by_type.setdefault(node_type, []).append((rank, it))
+            for was_run, node_type in product({True, not it.unmeasured}, it.node_types or ("",)):
+                self.by_type[was_run].setdefault(node_type, []).append((rank, it))
 
     def due(self, ctx: CheckContext) -> list[tuple[int, Check, Node]]:
-        due = [(rank, it, ctx.plan.root) for rank, it in self.by_type.get("", ())]
+        by_type = self.by_type[ctx.plan.analyzed]
+        due = [(rank, it, ctx.plan.root) for rank, it in by_type.get("", ())]
         for node in _heavy(ctx):
-            due += [(rank, it, node) for rank, it in self.by_type.get(node.node_type, ())]
+            due += [(rank, it, node) for rank, it in by_type.get(node.node_type, ())]
             if node.parent_relationship == SUBPLAN:
-                due += [(rank, it, node) for rank, it in self.by_type.get(SUBPLAN, ())]
+                due += [(rank, it, node) for rank, it in by_type.get(SUBPLAN, ())]
         return sorted(due, key=itemgetter(0))
 
 
 def diagnose(ctx: CheckContext, checklist: Checklist) -> Diagnosis:
+    ctx.checklist = checklist
     results = _results(ctx, checklist)
     findings = _ranked([it for it in results if isinstance(it, Finding)], ctx)
     _set_work_mem([it for it in findings if it.work_mem], ctx)
@@ -59,7 +69,11 @@ def diagnose(ctx: CheckContext, checklist: Checklist) -> Diagnosis:
         if isinstance(it.table, Node):
             named = ".".join(filter(None, named_table(it.table)))
             it.table = None if ctx.is_hidden(it.table) else named
-    return Diagnosis(findings, ctx.time.total, not results and _is_understood(ctx))
+    remark = None
+    if ctx.plan.analyzed and not findings:
+        remark = not_work(ctx) or next((it.remark for it in excesses(ctx)), None)
+    is_healthy = not results and remark is None and _is_understood(ctx)
+    return Diagnosis(findings, ctx.time.total, is_healthy, remark)
 
 
 def _results(ctx: CheckContext, checklist: Checklist) -> list[Finding | Inconclusive]:
@@ -70,14 +84,19 @@ def _results(ctx: CheckContext, checklist: Checklist) -> list[Finding | Inconclu
         known = explained.get(due, set())
         if due.node_types and (node.members[0] if node.members else node) in known:
             continue
-        given = due.run(node, ctx)
-        for result in given if isinstance(given, Iterable) else (given,):
+        if (given := due.run(node, ctx)) is None:
+            continue
+        for result in [given] if isinstance(given, (Finding, Inconclusive)) else given:
             if result is None or result.impact < ctx.time.least:
                 continue
             if isinstance(result, Finding):
                 nodes = {part for it in result.explains for part in it.members or (it,)}
                 if sum(map(ctx.time.own, nodes & known)) > result.impact / 2:
                     continue  # Mostly a symptom.
+                result = confirmed(result, ctx)
+            if isinstance(result, Finding):
+                if result.tested or any(isinstance(it, Maintenance | Alter) for it in result.fixes):
+                    ctx.cured.update(nodes, result.explains)
                 for symptom in (due, *checklist.superseded[due]):
                     explained.setdefault(symptom, set()).update(nodes)
                 known = explained[due]
@@ -102,6 +121,7 @@ def _ranked(findings: list[Finding], ctx: CheckContext) -> list[Finding]:
     """The costliest first. Those that have one remedy are told once."""
     if len(findings) < 2:
         return findings
+    findings = [it for it in findings if not any(_outdoes(other, it) for other in findings)]
     # Compiling is counted in the time of whichever node first needed the code.
     running = ctx.time.total - ctx.time.compiling
     merged: dict[object, Finding] = {}
@@ -109,7 +129,25 @@ def _ranked(findings: list[Finding], ctx: CheckContext) -> list[Finding]:
         it.impact = min(it.impact, running) if it.node and ctx.time.timed else it.impact
         first = merged.setdefault((it.code, it.statements() or id(it)), it)
         first.impact += 0 if first is it else it.impact
-    return sorted(merged.values(), key=lambda finding: -finding.impact)[:_MOST_FINDINGS]
+    return sorted(merged.values(), key=_weight, reverse=True)[:_MOST_FINDINGS]
+
+
+def _outdoes(cure: Finding, other: Finding) -> bool:
+    """What the planner has confirmed leaves no need for a guess about the same step."""
+    if cure is other or not cure.tested or other.node not in cure.explains:
+        return False
+    if other.tested:
+        return (
+            cure.tested.by_cost
+            and other.tested.by_cost
+            and cure.tested.after < other.tested.after / 4
+        )
+    return not other.statements() or bool(other.work_mem)
+
+
+def _weight(finding: Finding) -> float:
+    """Of two findings about much the same time, the one with a cure comes first."""
+    return finding.impact * (1.5 if finding.tested else 1.2 if finding.fixes else 1)
 
 
 def _set_work_mem(findings: list[Finding], ctx: CheckContext) -> None:
@@ -129,16 +167,13 @@ def _is_understood(ctx: CheckContext) -> bool:
     plan, time = ctx.plan, ctx.time
     if not plan.analyzed or plan.cut_off or (ctx.catalog is not None and ctx.catalog.failed):
         return False
-    if time.timed and time.total < 10:
+    if time.timed and time.total + (plan.planning_time or 0) < _QUICK_MILLISECONDS:
         return True
-    opaque = sum([time.own(node) for node in plan.nodes if _is_opaque(node, ctx)])
-    return opaque <= time.total / 2 and (time.timed or not plan.triggers)
-
-
-def _is_opaque(node: Node, ctx: CheckContext) -> bool:
-    """Time that its rows do not account for went on a function, dead rows, a lock or the like."""
-    if node.node_type in _OPAQUE:
-        return True
-    if (node.own_time or 0) < _NOTICEABLE_MILLISECONDS or node.workers_launched:
-        return False
-    return ctx.time.own(node) > _SLOW_ROW_MILLISECONDS * handled(node)
+    elsewhere = (
+        (plan.other_time or 0) + time.compiling + (plan.planning_time or 0) if time.timed else 0
+    )
+    return (
+        not is_opaque(ctx)
+        and elsewhere < max(time.total / 2, _QUICK_MILLISECONDS)
+        and (time.timed or not plan.triggers)
+    )

@@ -4,7 +4,10 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
+from lantern.plan.expression import Expression
 from lantern.plan.tree import Node
+
+COLUMN = "\0"  # Stands for a column in SQL, which can hold no such character.
 
 
 class Message:
@@ -34,11 +37,17 @@ class CreateIndex(Struct):
     method: str = "btree"
     partitioned: bool = False
     may_exist: bool = False  # A saved plan does not list a table's indexes.
+    included: Sequence[str] = ()
+    predicate: str = ""
 
     def sql(self) -> str:
-        concurrently = "" if self.partitioned else " CONCURRENTLY"
+        return f"CREATE INDEX{'' if self.partitioned else ' CONCURRENTLY'} {self.definition()}"
+
+    def definition(self) -> str:
         using = "" if self.method == "btree" else f" USING {self.method}"
-        return f"CREATE INDEX{concurrently} ON {self.table}{using} ({', '.join(self.keys)})"
+        included = f" INCLUDE ({', '.join(self.included)})" if self.included else ""
+        where = f" WHERE {self.predicate}" if self.predicate else ""
+        return f"ON {self.table}{using} ({', '.join(self.keys)}){included}{where}"
 
 
 class Setting(Struct):
@@ -67,14 +76,41 @@ class Alter(Struct):
 
 
 class Rewrite(Struct):
-    """Conditions that select the same rows as some of the query's."""
+    """The user's whole statement, edited so that it gives the same rows."""
 
-    conditions: Sequence[str]
+    statement: str
+    reason: Message
+
+
+class NewConditions(Struct):
+    """Conditions for one scan that select the same rows as some of its own.
+
+    They become a Rewrite if the statement is at hand, and are otherwise shown as they are.
+    """
+
+    scan: Node
+    column: str  # The only one that they test.
+    replaced: Sequence[Expression]
+    conditions: Sequence[str]  # One for each of `replaced`, with COLUMN for the column.
     is_whole: bool  # They stand for all of its WHERE clause.
     reason: Message
 
 
-Fix = CreateIndex | Setting | Maintenance | Alter | Rewrite
+Fix = CreateIndex | Setting | Maintenance | Alter | Rewrite | NewConditions
+
+
+class Confirmation(Struct):
+    """What the planner made of a finding's fixes."""
+
+    before: float  # The estimated costs of the statement.
+    after: float
+    sizes: Sequence[float] = ()  # Of the new indexes, in bytes.
+    # False where the old plan rested on a wrong belief, so that the costs do not show the gain.
+    by_cost: bool = True
+
+    @property
+    def gain(self) -> float:
+        return 1 - self.after / self.before if self.by_cost else 1.0
 
 
 class Finding(Struct):
@@ -87,9 +123,11 @@ class Finding(Struct):
     table: Node | str | None = None  # A scan of it, or its name.
     explains: Collection[Node] = ()  # The checks that its own supersedes find only symptoms there.
     work_mem: float = 0  # Kilobytes that would cure it. One Setting serves all the findings.
+    tested: Confirmation | None = None
 
     def statements(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(it.sql() for it in self.fixes if not isinstance(it, Rewrite)))
+        runnable = [it for it in self.fixes if not isinstance(it, Rewrite | NewConditions)]
+        return tuple(dict.fromkeys(it.sql() for it in runnable))
 
 
 class Inconclusive(Struct):
@@ -105,3 +143,4 @@ class Diagnosis(Struct):
     findings: list[Finding]  # The costliest first, each with the name of its table.
     total: float  # The milliseconds of which their impacts are parts.
     is_healthy: bool = False  # It ran, its time is accounted for, and no check had a doubt.
+    remark: Message | None = None  # What stands out, if it is not healthy and has no finding.

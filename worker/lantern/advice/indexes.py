@@ -6,12 +6,18 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from lantern.advice.context import CheckContext
-from lantern.advice.deparse import TEXT_TYPES, can_be_indexed, index_key, table_sql
+from lantern.advice.deparse import (
+    TEXT_TYPES,
+    can_be_indexed,
+    index_key,
+    is_fit_for_index,
+    table_sql,
+)
 from lantern.advice.finding import Alter, CreateIndex, Fix, Maintenance, Message
 from lantern.advice.predicates import CONTAINS, EQUAL, LIST, PATTERN, PREFIX, RANGE, ScanScope, Term
 from lantern.advice.traversal import Ordering
 from lantern.database.catalog import Index, IndexKey, Table, TableColumn
-from lantern.plan.expression import Call, Column
+from lantern.plan.expression import Call, Cast, Column, Expression
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
@@ -30,6 +36,8 @@ class IndexCandidate(Struct):
     method: str = "btree"
     order: Sequence[Ordering] = ()  # Keys after the terms', for the sake of a sort.
     before: Sequence[Fix] = ()
+    included: Sequence[str] = ()
+    predicate: str = ""
 
 
 class IndexAdvisor:
@@ -85,11 +93,12 @@ class IndexAdvisor:
     def _is_sort_key(self, key: Ordering) -> bool:
         expression = parse(key.column)
         if isinstance(expression, Column):
-            return self._is_narrow(key.column)
-        name = self.scope.column_of(expression) or ""
-        term = Term(RANGE, name, expression, None, expression)
-        column = self.column(name)
-        return self._is_key(term) and not (column and (column.width or 0) > _WIDEST_KEY)
+            return self.is_narrow(key.column)
+        terms = [
+            Term(RANGE, it, expression, None, expression) for it in self.scope.columns(expression)
+        ]
+        widths = [column.width or 0 for it in terms if (column := self.column(it.column))]
+        return bool(terms) and all(map(self._is_key, terms)) and sum(widths) <= _WIDEST_KEY
 
     def order_of(self, index: Index) -> list[Ordering]:
         return [Ordering(self._spelled(it), it.descending, it.nulls_first) for it in index.keys]
@@ -97,11 +106,11 @@ class IndexAdvisor:
     def _spelled(self, key: IndexKey) -> str:
         return index_key(self.scope.bare(parse(key.sql))) if key.sql else ""
 
-    def _is_narrow(self, name: str) -> bool:
+    def is_narrow(self, name: str) -> bool:
         column = self.column(name)
         if column is None:
             return self.table is None and name not in ("ctid", "xmin", "xmax", "tableoid")
-        return column.ordered and (column.width or 0) <= _WIDEST_KEY
+        return column.ordered and (column.width or 0) <= _WIDEST_KEY and not column.may_be_long
 
     def _fits_btree(self, term: Term) -> bool:
         if term.kind not in _ORDER or not self._is_key(term):
@@ -109,7 +118,7 @@ class IndexAdvisor:
         column = self.column(term.column)
         if term.kind == PREFIX and column and term.is_plain and column.type not in TEXT_TYPES:
             return False
-        return not term.is_plain or self._is_narrow(term.column)
+        return not term.is_plain or self.is_narrow(term.column)
 
     def _is_key(self, term: Term) -> bool:
         column = self.column(term.column)
@@ -119,7 +128,15 @@ class IndexAdvisor:
             # Row security keeps functions and patterns away from indexes.
             return term.is_plain and term.kind in (EQUAL, LIST, RANGE)
         type = column.type if column else None
-        return term.is_plain or can_be_indexed(term.key, type, self.ctx.catalog)
+        return term.is_plain or (
+            self.is_fit(term.key) and can_be_indexed(term.key, type, self.ctx.catalog)
+        )
+
+    def is_fit(self, key: Expression) -> bool:
+        casts = [it for it in key.walk() if isinstance(it, Cast) and it.type not in TEXT_TYPES]
+        columns = [self.column(it.operand.name) for it in casts if isinstance(it.operand, Column)]
+        parsed = any(it and it.type in (*TEXT_TYPES, "json", "jsonb") for it in columns)
+        return is_fit_for_index(key) and not parsed
 
     def _key(self, term: Term) -> str:
         column = self.column(term.column)
@@ -133,7 +150,7 @@ class IndexAdvisor:
         if column is None or not self._is_key(term):
             return None
         if term.kind == PATTERN and column.type in TEXT_TYPES - {"character"}:
-            return self._trigrams(term, key)
+            return self.trigrams(term, key)
         if term.kind == EQUAL and column.type in TEXT_TYPES:
             return IndexCandidate([term], [key], "hash")
         searchable = column.type in ("jsonb", "tsvector") or column.type.endswith("[]")
@@ -144,7 +161,7 @@ class IndexAdvisor:
             return IndexCandidate([term], [key], "gist")
         return None
 
-    def _trigrams(self, term: Term, key: str) -> IndexCandidate | None:
+    def trigrams(self, term: Term, key: str) -> IndexCandidate | None:
         settings, catalog = self.ctx.settings(), self.ctx.catalog
         if settings and settings.trigram_schema:
             return IndexCandidate([term], [f"{key} {settings.trigram_schema}.gin_trgm_ops"], "gin")
@@ -198,7 +215,16 @@ class IndexAdvisor:
             targets = [table_sql(member) for member in scan.members] if few else []
         keys = [*candidate.keys, *(key.sql() for key in candidate.order)]
         made: list[Fix] = [
-            CreateIndex(it, keys, scan, candidate.method, partitioned, table is None)
+            CreateIndex(
+                it,
+                keys,
+                scan,
+                candidate.method,
+                partitioned,
+                table is None,
+                candidate.included,
+                candidate.predicate,
+            )
             for it in targets
         ]
         # The planner learns about an expression only from the next ANALYZE.

@@ -10,10 +10,10 @@ from lantern.advice.deparse import deparse
 from lantern.advice.finding import Finding, Fix, Maintenance, Message
 from lantern.advice.indexes import IndexAdvisor, IndexCandidate, is_usable, purpose
 from lantern.advice.predicates import EQUAL, LIST, RANGE, Predicates, Term
-from lantern.advice.rewrites import rewrite
+from lantern.advice.rewrites.conditions import rewrite
 from lantern.advice.statistics import blame
 from lantern.advice.traversal import consumer_of, ordering
-from lantern.plan.counters import WRONG, error_of, runs
+from lantern.plan.counters import WRONG, error_of, examined, runs
 from lantern.plan.expression import Call, Column, Literal, Operation, array_elements
 from lantern.plan.tree import Node
 
@@ -114,9 +114,14 @@ def _unindexable(filtered: FilteredScan, predicates: Predicates) -> Finding | No
         return None
     name = terms[0].column
     column = advisor.column(name)
-    better = rewrite(terms, column.type if column else None, advisor.scan, advisor.ctx.plan)
+    better = rewrite(terms, column.type if column else None, advisor.scan, advisor.ctx)
     plain = Term(RANGE, name, Column("", name), None, terms[0].source)
-    if better is None or not (candidate := advisor.candidate([plain])) or advisor.has(candidate):
+    if (
+        better is None
+        or terms[0].is_plain
+        or not (candidate := advisor.candidate([plain]))
+        or advisor.has(candidate)
+    ):
         return None
     finding = filtered.with_indexes(
         "missing_index", _absence([plain], advisor, False), [], candidate
@@ -179,5 +184,5 @@ def discards(scan: Node, ctx: CheckContext, many: float, each_run: float, few: f
 
 def examined_to_keep(scan: Node, phrase: str) -> Message:
     key = "keep.some" if scan.rows else "keep.hardly_any" if scan.rounded else "keep.none"
-    read = counted((scan.rows or 0) + scan.removed, scan)
+    read = counted(examined(scan), scan)
     return Message(phrase, step=scan, examined=read, kept=Message(key, count=scan.rows or 0.0))

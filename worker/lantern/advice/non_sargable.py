@@ -1,11 +1,13 @@
 """An index has the column, but the condition is written in a form that no index can serve."""
 
+from msgspec.structs import replace
+
 from lantern.advice.deparse import deparse
-from lantern.advice.finding import Finding, Message, Rewrite
+from lantern.advice.finding import COLUMN, Finding, Message, NewConditions
 from lantern.advice.indexes import IndexAdvisor, is_usable, purpose
 from lantern.advice.missing_index import FEW, FilteredScan
 from lantern.advice.predicates import EQUAL, PATTERN, PREFIX, RANGE, Predicates, Term, is_subplan
-from lantern.advice.rewrites import in_place_of_tests, rewrite
+from lantern.advice.rewrites.conditions import in_place_of, rewrite
 from lantern.database.catalog import Index
 from lantern.plan.expression import Column, Expression, Junction, Literal, Operation, Prefixed
 
@@ -18,6 +20,10 @@ def defeated(
     """`used` is the index that the scan went through, any key of which could have helped."""
     advisor, terms = filtered.advisor, predicates.terms
     for term in terms:
+        column = advisor.column(term.column) if term.is_plain else None
+        if column and (label := rewrite([term], column.type, advisor.scan, advisor.ctx)):
+            cause = Message("defeated.late_value", column=term.column)
+            return filtered.finding("index_defeated", cause, fixes=[label])
         if (term.is_plain and term.kind not in (PREFIX, PATTERN)) or advisor.leading(term):
             continue
         if not _does_the_choosing(term, predicates, advisor):
@@ -53,7 +59,7 @@ def _defeat(filtered: FilteredScan, terms: list[Term], index: str) -> Finding:
     name, key = term.column, deparse(term.key)
     cause = Message(f"defeated.by_{obstacle}", index=index, column=name, key=key)
     column = advisor.column(name)
-    if better := rewrite(terms, column.type if column else None, advisor.scan, advisor.ctx.plan):
+    if better := rewrite(terms, column.type if column else None, advisor.scan, advisor.ctx):
         return filtered.finding("index_defeated", cause, fixes=[better])
     candidate = advisor.candidate(terms)
     if candidate is None or not (fixes := advisor.fixes(candidate)):
@@ -72,12 +78,16 @@ def unfit_form(filtered: FilteredScan, predicates: Predicates) -> Finding | None
         case Prefixed(Operation(key, "IS DISTINCT FROM", Literal(text) as value), "NOT") if (
             text != "NULL"
         ):
-            return _null_safe(filtered, scope.term(Operation(key, "=", value)))
+            return _null_safe(filtered, _as_if(scope.term(Operation(key, "=", value)), test))
         case Operation(Literal() as value, "=", key, "ANY"):
-            return _element(filtered, scope.term(Operation(key, "@>", value)))
+            return _element(filtered, _as_if(scope.term(Operation(key, "@>", value)), test))
         case Junction("OR", arms):
             return _arm_without_a_column(filtered, arms)
     return None
+
+
+def _as_if(term: Term | None, source: Expression) -> Term | None:
+    return replace(term, source=source) if term and term.is_plain else None
 
 
 def _index_for(filtered: FilteredScan, term: Term) -> str | None:
@@ -86,15 +96,18 @@ def _index_for(filtered: FilteredScan, term: Term) -> str | None:
     )
 
 
-def _rewritten(filtered: FilteredScan, test: str, reason: Message) -> Rewrite:
-    return in_place_of_tests([test], filtered.advisor.scan, filtered.advisor.ctx.plan, reason)
+def _rewritten(filtered: FilteredScan, term: Term, test: str, reason: Message) -> NewConditions:
+    scan, ctx = filtered.advisor.scan, filtered.advisor.ctx
+    return in_place_of([term], [test], scan, ctx, reason)
 
 
 def _null_safe(filtered: FilteredScan, term: Term | None) -> Finding | None:
     if term is None or term.value is None or not (index := _index_for(filtered, term)):
         return None
     key = deparse(term.key)
-    better = _rewritten(filtered, f"{key} = {deparse(term.value)}", Message("rewrite.null_safe"))
+    better = _rewritten(
+        filtered, term, f"{COLUMN} = {deparse(term.value)}", Message("rewrite.null_safe")
+    )
     cause = Message("defeated.null_safe", index=index, column=key)
     return filtered.finding("index_defeated", cause, fixes=[better])
 
@@ -109,8 +122,8 @@ def _element(filtered: FilteredScan, term: Term | None) -> Finding | None:
     candidate = advisor.candidate([term])
     if candidate is None or column.type not in types:
         return None
-    contains = f"{term.column} @> ARRAY[{term.value.text}]::{column.type}"
-    better = _rewritten(filtered, contains, Message("rewrite.contains"))
+    contains = f"{COLUMN} @> ARRAY[{term.value.text}]::{column.type}"
+    better = _rewritten(filtered, term, contains, Message("rewrite.contains"))
     if index := _index_for(filtered, term):
         cause = Message("defeated.element", index=index, column=term.column)
         return filtered.finding("index_defeated", cause, fixes=[better])

@@ -65,6 +65,7 @@ _STEADY_FUNCTIONS = frozenset(
     " date_trunc timezone to_date to_timestamp make_interval lower upper"
     " to_tsquery plainto_tsquery websearch_to_tsquery EXTRACT GREATEST LEAST SUBSTRING TRIM".split()
 )
+_CALLED = re.compile(r"""'[^']*'|((?:"[^"]*")+|\b[a-z_][\w$]*)\(|"[^"]*\"""")
 _YEARS = ("year", "isoyear", "decade", "epoch")
 
 
@@ -157,10 +158,13 @@ class ScanScope:
 
     def column_of(self, key: Expression) -> str | None:
         """The one column that this expression is about, if an index on it could make sense."""
+        names = self.columns(key) if self.is_own(key) else []
+        return names[0] if len(names) == 1 else None
+
+    def is_own(self, key: Expression) -> bool:
+        """Is it about this scan's columns alone?"""
         found = list(columns_in(key))
-        if not found or any(it != found[0] for it in found) or not self.owns(found[0]):
-            return None
-        return None if any(map(_is_sampling, key.walk())) else found[0].name
+        return bool(found) and all(map(self.owns, found)) and not any(map(_is_sampling, key.walk()))
 
     def is_given(self, value: Expression) -> bool:
         """Does the value stay the same throughout the scan?"""
@@ -232,3 +236,9 @@ def is_subplan(part: Expression) -> bool:
 def _is_sampling(part: Expression) -> bool:
     """`id % 100 = 0` picks a sample; nobody wants an index for it."""
     return isinstance(part, SubqueryUse) or (isinstance(part, Operation) and part.operator == "%")
+
+
+def calls_of(node: Node) -> set[str]:
+    """The names of the functions that a node calls."""
+    texts = [*node.conditions(), *node.output, *node.sort_key, node.function_call or ""]
+    return {unquoted(name) for text in texts for name in _CALLED.findall(text) if name}

@@ -4,13 +4,14 @@ The server's count of rows changed since ANALYZE is not used: it lags, and after
 ANALYZE in one transaction it counts every row.
 """
 
+import re
 from collections.abc import Collection
-from math import prod
+from math import ceil, prod
 
 from msgspec.structs import replace
 
 from lantern.advice.context import CheckContext
-from lantern.advice.deparse import table_sql
+from lantern.advice.deparse import TEXT_TYPES, index_key, is_fit_for_index, table_sql
 from lantern.advice.finding import Alter, Count, Finding, Maintenance, Message
 from lantern.advice.predicates import (
     EQUAL,
@@ -25,7 +26,16 @@ from lantern.advice.predicates import (
 from lantern.advice.traversal import source_of
 from lantern.database.catalog import Table, TableColumn
 from lantern.plan.counters import WRONG, error_of, examined, rows_of, runs
-from lantern.plan.expression import Column, Literal, SubqueryUse, Symbol, Tested, array_elements
+from lantern.plan.expression import (
+    Cast,
+    Column,
+    Expression,
+    Literal,
+    SubqueryUse,
+    Symbol,
+    Tested,
+    array_elements,
+)
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import APPENDS
 from lantern.plan.partitions import folded_inputs
@@ -37,7 +47,8 @@ _BEYOND_CHANCE = 4
 _GROWTH = 1.1
 _MOST_STATISTICS_COLUMNS = 8
 _INHERITED = 4  # An input must be off by at least this much to be the source of an error.
-ESTIMATE_CODES = ("stale_statistics", "correlated_columns")
+ESTIMATE_CODES = ("stale_statistics", "correlated_columns", "expression_statistics")
+_DEFAULT_TARGET, _HIGHEST_TARGET = 100, 10_000
 
 
 def blame(
@@ -111,6 +122,10 @@ def _cause(scan: Node, is_origin: bool, ctx: CheckContext) -> Finding | None:
     predicates = ScanScope(scan, table).read(condition)
     if not condition or _is_contradicted(scan, predicates, table):
         return _stale("values" if condition else "size", scan, table)
+    if keys := _expressions(predicates, table):
+        return _statistics_on(
+            keys, Message("expression.cause", expressions=keys), scan, table, "expression"
+        )
     if _go_together(scan, predicates, table, grown):
         return correlated(fixed_columns(predicates), scan, table)
     known = any(map(_is_fixed, predicates.terms))
@@ -180,10 +195,10 @@ def _share(term: Term, table: Table) -> float | None:
     if not isinstance(term.value, Literal):
         return None
     values = [term.value] if term.kind == EQUAL else array_elements(term.value)
-    return sum(_frequency(value.value, column) for value in values) if values else None
+    return sum(frequency(value.value, column) for value in values) if values else None
 
 
-def _frequency(value: str, column: TableColumn) -> float:
+def frequency(value: str, column: TableColumn) -> float:
     shares = column.common_shares or ()
     common = dict(zip(map(_canonical, column.common_values or ()), shares, strict=False))
     others = max((column.distinct or 0) - len(shares), 1)
@@ -226,15 +241,52 @@ def _analyze(code: str, cause: Message, table: str, advice: str = "stale.advice"
 def correlated(columns: list[str], scan: Node, table: Table) -> Finding | None:
     if covering := [it for it in table.statistics if set(it.columns) >= set(columns)]:
         return None if any(it.built for it in covering) else _stale("unbuilt", scan, table)
-    # Before version 16 the object needs a name. It goes in the table's schema.
-    words = "_".join([table.name, *columns]).lower()
-    stem = "".join(it if it.isascii() and it.isalnum() else "_" for it in words)[:50]
-    name, listed = f"{table.schema_sql}.stats_{stem}", ", ".join(columns)
     cause = Message("correlated.cause", columns=columns)
-    finding = _analyze("correlated_columns", cause, table.sql, "correlated.advice")
-    finding.fixes[:0] = [
-        Alter(f"CREATE STATISTICS IF NOT EXISTS {name} ON {listed} FROM {table.sql}")
+    return _statistics_on(columns, cause, scan, table, "correlated")
+
+
+def _expressions(predicates: Predicates, table: Table) -> list[str]:
+    """Keys that have no statistics, with those that are tested together with them."""
+    terms = [
+        it for it in predicates.terms if it.kind in (EQUAL, LIST) and isinstance(it.value, Literal)
     ]
+    keys = [index_key(it.key) for it in terms]
+    indexed = {key.sql for index in table.indexes for key in index.keys}
+    # ANALYZE would fail where the expression does.
+    if (
+        all(it.is_plain for it in terms)
+        or indexed.intersection(keys)
+        or table.statistics
+        or not all(_is_safe(it.key) for it in terms)
+    ):
+        return []
+    return list(dict.fromkeys(keys))[:_MOST_STATISTICS_COLUMNS]
+
+
+def _is_safe(key: Expression) -> bool:
+    return is_fit_for_index(key) and not any(
+        isinstance(it, Cast) and it.type not in TEXT_TYPES for it in key.walk()
+    )
+
+
+def _statistics_on(keys: list[str], cause: Message, scan: Node, table: Table, kind: str) -> Finding:
+    # Before version 16 the object needs a name. It goes in the table's schema.
+    words = "_".join([table.name, *keys]).lower()
+    stem = "".join(it if it.isascii() and it.isalnum() else "_" for it in words)
+    stem = (stem if kind == "correlated" else re.sub("_+", "_", stem).rstrip("_"))[:50]
+    name, listed = f"{table.schema_sql}.stats_{stem}", ", ".join(keys)
+    listed = listed if len(keys) > 1 or listed[0] == "(" else f"({listed})"
+    made = [f"CREATE STATISTICS IF NOT EXISTS {name} ON {listed} FROM {table.sql}"]
+    # It keeps as many combinations as its target, and this one should be among them.
+    combinations = (table.rows or 0) / max(rows_of(scan), 1)
+    if combinations > _DEFAULT_TARGET:
+        target = min(_HIGHEST_TARGET, ceil(1.5 * combinations / _DEFAULT_TARGET) * _DEFAULT_TARGET)
+        made.append(f"ALTER STATISTICS {name} SET STATISTICS {target}")
+    if kind == "correlated":
+        finding = _analyze("correlated_columns", cause, table.sql, "correlated.advice")
+    else:
+        finding = _analyze("expression_statistics", cause, table.sql, "expression.advice")
+    finding.fixes[:0] = map(Alter, made)
     return finding
 
 

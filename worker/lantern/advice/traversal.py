@@ -88,7 +88,7 @@ def ordering(sort: Node, scope: ScanScope) -> list[Ordering]:
     for text in sort.sort_key:
         parts = _SORT_KEY.fullmatch(text)
         key = parse(parts[1]) if parts else None
-        if not parts or key is None or isinstance(key, Phrase) or not scope.column_of(key):
+        if not parts or key is None or isinstance(key, Phrase) or not scope.is_own(key):
             return []
         nulls_first = parts[3] == "FIRST" if parts[3] else bool(parts[2])
         keys.append(Ordering(index_key(scope.bare(key)), bool(parts[2]), nulls_first))

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from lantern.database.planner import NestedStatement, Planned, Refused, Source, Trial
 from lantern.plan.tree import Plan
 from lantern.poem.store import Store
 
@@ -21,7 +22,15 @@ class Database(Protocol):
     def add_facts(self, plan: Plan) -> None:
         """Those that the plan does not have yet."""
 
-    def replan(self, plan: Plan, settings: list[str]) -> tuple[dict[str, Plan], float | None]:
+    def alternatives(self, plan: Plan, settings: list[str]) -> tuple[dict[str, Plan], float | None]:
         """Its statement planned with each setting at 0, and what that adds to a node's cost."""
+
+    def source(self, plan: Plan) -> Source | None:
+        """None if the plan is not all that its statement does."""
+
+    def replan(self, plan: Plan, trial: Trial) -> Planned | Refused | None:
+        """Plan the trial as the plan's statement was planned. None if there is no way to."""
+
+    def nested(self, plan: Plan) -> list[NestedStatement]: ...
 
     def warn(self, message: str) -> None: ...

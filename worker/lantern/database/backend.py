@@ -22,8 +22,10 @@ import struct
 from collections import OrderedDict
 from threading import Lock
 
+import msgspec
 from msgspec import Struct
 
+from lantern.database.planner import NestedStatement, Planned, Refused, Source, Trial, decode_answer
 from lantern.errors import Disconnected
 from lantern.plan.tree import Plan
 from lantern.poem.store import BUILTIN, Store, decode_store
@@ -54,6 +56,7 @@ class Envelope(Struct, frozen=True):
     store: str = ""  # The SHA-256 of the database's changes to the store; empty if it has none.
     models: dict[str, str | None] = {}  # As in Database.model_kinds.
     settings: CallerSettings = CallerSettings()
+    replans: bool = False  # The library of 0.1.0 does not.
 
 
 class Channel:
@@ -123,7 +126,8 @@ class Backend:
         self.settings = CallerSettings()
         self.model_kinds: dict[str, str | None] = {}
         self.store_hash = ""
-        self.replanned: tuple[dict[str, Plan], float | None] = {}, None
+        self.replans = False
+        self.planned_alternatives: tuple[dict[str, Plan], float | None] = {}, None
 
     def store(self) -> Store:
         if not self.store_hash:
@@ -137,9 +141,20 @@ class Backend:
     def add_facts(self, plan: Plan) -> None:
         """They came with the plan."""
 
-    def replan(self, plan: Plan, settings: list[str]) -> tuple[dict[str, Plan], float | None]:
+    def alternatives(self, plan: Plan, settings: list[str]) -> tuple[dict[str, Plan], float | None]:
         """The backend has planned these already, before it ran anything."""
-        return self.replanned
+        return self.planned_alternatives
+
+    def source(self, plan: Plan) -> Source | None:
+        answer = self.ask("statement") if self.replans else b""
+        return msgspec.json.decode(answer, type=Source) if answer else None
+
+    def replan(self, plan: Plan, trial: Trial) -> Planned | Refused | None:
+        return decode_answer(self.ask("replan", msgspec.json.encode(trial).decode()))
+
+    def nested(self, plan: Plan) -> list[NestedStatement]:
+        answer = self.ask("nested") if self.replans else b""
+        return msgspec.json.decode(answer or b"[]", type=list[NestedStatement])
 
     def warn(self, message: str) -> None:
         self.ask("warning", message)

@@ -18,6 +18,7 @@ class TableColumn(Struct):
     distinct: float | None = None
     width: int | None = None
     nulls: float | None = None
+    may_be_long: bool = False  # Nothing shows that every value fits in a B-tree.
     correlation: float | None = None  # Of its values with the order of the rows on disk.
     # Only for the columns that were asked to be `sampled`.
     common_values: tuple[str | None, ...] | None = None
@@ -38,6 +39,8 @@ class Index(Struct):
     valid: bool
     partial: bool
     keys: tuple[IndexKey, ...]
+    has_pending_list: bool = False  # A GIN index with fastupdate.
+    is_key: bool = False  # No two rows are equal in its columns, unless one of those is null.
 
 
 class PartitionKey(Struct):
@@ -50,6 +53,28 @@ class Statistics(Struct):
 
     columns: tuple[str, ...]
     built: bool
+
+
+class Policy(Struct):
+    """One of row security's, that applies to what the caller reads."""
+
+    name: str
+    condition: str
+
+
+class Function(Struct):
+    name: str
+    sql: str  # With its schema and the types of its arguments.
+    volatility: str  # i, s or v.
+    kind: str  # pg_proc.prokind: "a" for an aggregate.
+    returns_set: bool
+    language: str
+    is_users: bool  # It comes neither with PostgreSQL nor with an extension.
+
+
+class View(Struct):
+    name: str
+    is_barrier: bool
 
 
 class Table(Struct):
@@ -65,12 +90,24 @@ class Table(Struct):
     indexes: tuple[Index, ...]
     partition_keys: tuple[PartitionKey, ...]  # Of every level.
     statistics: tuple[Statistics, ...]
+    policies: tuple[Policy, ...] = ()
+    has_namesake: bool = False  # A view or a foreign table, in any schema, has its name.
+    toast_pages: int = 0
     # Sizes are None unless the caller may read every row and column.
     rows: float | None = None  # At the last VACUUM or ANALYZE.
     pages_then: int | None = None
     pages: int | None = None
     row_width: float | None = None
     fillfactor: int = 100
+
+    def is_not_null(self, name: str) -> bool:
+        column = self.columns.get(name)
+        return column is not None and column.not_null
+
+    def row_keys(self) -> list[list[str]]:
+        """The sets of columns that tell each row from all others, the smallest first."""
+        unique = [[key.sql or "" for key in it.keys] for it in self.indexes if it.is_key]
+        return [names for names in unique if all(map(self.is_not_null, names))]
 
 
 class ForeignKey(Struct):
@@ -95,6 +132,10 @@ class Settings(Struct):
     max_worker_processes: int
     partition_pruning: bool
     hash_joins: bool
+    join_collapse_limit: int
+    from_collapse_limit: int
+    random_page_cost: float
+    time_zone: str
     trigram_schema: str | None  # Where pg_trgm is installed.
 
 
@@ -102,8 +143,8 @@ class Answer(Struct):
     settings: Settings
     tables: tuple[Table, ...]
     foreign_keys: tuple[ForeignKey, ...]
-    immutable: frozenset[str]
-    steady: frozenset[str]
+    functions: tuple[Function, ...]
+    views: tuple[View, ...]
     installable: bool
 
 
@@ -125,15 +166,25 @@ class Catalog:
         answer = self._ask(referenced=sorted(names))
         return answer.foreign_keys if answer else ()
 
-    def are_immutable(self, functions: Collection[str]) -> bool:
-        """Is every function of these names immutable, whatever its schema and arguments?"""
-        answer = self._ask(functions=sorted(functions))
-        return answer is not None and answer.immutable.issuperset(functions)
+    def functions(self, names: Collection[str]) -> tuple[Function, ...]:
+        """All of these names, whatever their schemas and arguments."""
+        answer = self._ask(functions=sorted(names)) if names else None
+        return answer.functions if answer else ()
 
-    def are_steady(self, functions: Collection[str]) -> bool:
-        """Is no function of these names volatile?"""
-        answer = self._ask(functions=sorted(functions))
-        return answer is not None and answer.steady.issuperset(functions)
+    def are_immutable(self, names: Collection[str]) -> bool:
+        return self._have_only(names, "i")
+
+    def are_steady(self, names: Collection[str]) -> bool:
+        return self._have_only(names, "is")
+
+    def _have_only(self, names: Collection[str], volatilities: str) -> bool:
+        found = self.functions(names)
+        known = {it.name for it in found}.issuperset(names)
+        return known and all(it.volatility in volatilities for it in found)
+
+    def views(self, names: Collection[str]) -> tuple[View, ...]:
+        answer = self._ask(views=sorted(names))
+        return answer.views if answer else ()
 
     def can_install(self, extension: str) -> bool:
         answer = self._ask(extension=extension)

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from psycopg2.extensions import connection
 
 from lantern.database.connection import ask, has_extension, rolled_back, server_error
+from lantern.database.planner import NestedStatement, Planned, Refused, Source, Trial
 from lantern.database.statements import explain
+from lantern.database.trials import try_plan
 from lantern.plan.facts import Facts, Parent
 from lantern.plan.operators import APPENDS, DISABLE_COST
 from lantern.plan.partitions import family_alias
@@ -72,7 +74,7 @@ class Client:
             self.warn(f"could not {purpose}: {server_error(error).message}")
             return b""
 
-    def replan(self, plan: Plan, settings: list[str]) -> tuple[dict[str, Plan], float | None]:
+    def alternatives(self, plan: Plan, settings: list[str]) -> tuple[dict[str, Plan], float | None]:
         statement, place = plan.origin
         plans = {}
         for name in settings:
@@ -83,6 +85,20 @@ class Client:
             plans[name] = explain(self.connection, other, "VERBOSE", self._timeout)[place]
             self.add_facts(plans[name])
         return plans, DISABLE_COST if self.connection.server_version < 180000 else None
+
+    def source(self, plan: Plan) -> Source | None:
+        statement, place = plan.origin or (None, 0)
+        return Source(statement.text) if statement and not place else None
+
+    def replan(self, plan: Plan, trial: Trial) -> Planned | Refused | None:
+        planned = try_plan(self.connection, plan.origin[0], trial, self._timeout)
+        if isinstance(planned, Planned) and not planned.facts:
+            self.add_facts(planned.plan)
+        return planned
+
+    def nested(self, plan: Plan) -> list[NestedStatement]:
+        """Only the extension's own EXPLAIN sees them."""
+        return []
 
     def add_facts(self, plan: Plan) -> None:
         """Tell the scans of partitions which table they are part of."""

@@ -1,13 +1,17 @@
--- Everything that findings may know of the catalog, as one JSON value (see tables.py).
+-- Everything that findings may know of the catalog, as one JSON value (see catalog.py).
 -- $1 is JSON with any of: "tables" [{"schema", "name"}], "sampled" [column], "referenced" [table
--- name], "functions" [name] and "extension" name.
+-- name], "functions" [name], "views" [name] and "extension" name.
 -- It runs as the caller, with search_path set to pg_catalog, pg_temp.
 WITH request AS (
     SELECT $1::text::jsonb AS wanted
 ), asked AS (
     SELECT c.*, n.nspname, t.schema AS asked_schema,
            has_table_privilege(c.oid, 'SELECT') AS all_columns,
-           row_security_active(c.oid) AS restricted
+           row_security_active(c.oid) AS restricted,
+           (SELECT coalesce(sum(pg_relation_size(nullif(reltoastrelid, 0))), 0) FROM pg_class
+            WHERE oid = ANY (c.oid || ARRAY(SELECT inhrelid FROM pg_inherits
+                                            WHERE inhparent = c.oid LIMIT 100))
+           )::bigint / current_setting('block_size')::int AS toast_pages
     FROM request, jsonb_to_recordset(wanted -> 'tables') AS t (schema name, name name)
     JOIN pg_class c ON c.relname = t.name
     JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -20,7 +24,20 @@ WITH request AS (
                'type', format_type(base.oid, NULL),
                'ordered', base.typcategory IN ('B', 'D', 'E', 'I', 'N', 'R', 'S', 'T', 'V')
                           OR base.typname IN ('uuid', 'bytea', 'macaddr', 'pg_lsn'),
-               'not_null', a.attnotnull,
+               -- From version 18, NOT NULL can be NOT VALID. A child need not have its parent's.
+               'not_null', a.attnotnull AND (c.relkind = 'p' OR NOT c.relhassubclass)
+                           AND c.relkind <> 'f' AND NOT EXISTS (
+                               SELECT FROM pg_constraint
+                               WHERE conrelid = c.oid AND contype = 'n' AND NOT convalidated
+                                 AND conkey = ARRAY[a.attnum]),
+               -- A value that is too long for a B-tree would be in the TOAST table.
+               'may_be_long', c.toast_pages > 0 AND base.typcategory IN ('S', 'U')
+                              AND a.attlen = -1 AND a.atttypmod NOT BETWEEN 0 AND 600
+                              AND coalesce(s.n_distinct, 0) NOT BETWEEN 1 AND 100
+                              AND NOT EXISTS (
+                                  SELECT FROM pg_index i JOIN pg_class ic ON ic.oid = i.indexrelid
+                                  WHERE i.indrelid = c.oid AND a.attnum = ANY (i.indkey)
+                                    AND i.indpred IS NULL AND i.indisvalid AND ic.relam = 403),
                'bytewise', EXISTS (
                    SELECT FROM pg_collation o, pg_database d
                    WHERE o.oid = a.attcollation AND d.datname = current_database()
@@ -59,6 +76,16 @@ WITH request AS (
                    'name', CASE WHEN shown THEN ic.relname END,
                    'sql', CASE WHEN shown THEN format('%I.%I', c.asked_schema, ic.relname) END,
                    'method', am.amname, 'valid', i.indisvalid, 'partial', i.indpred IS NOT NULL,
+                   'has_pending_list', am.amname = 'gin' AND NOT EXISTS (
+                       SELECT FROM pg_options_to_table(ic.reloptions)
+                       WHERE option_name = 'fastupdate' AND option_value ~* '^(f|n|of|0)'),
+                   'is_key', i.indisunique AND i.indisvalid AND i.indimmediate AND i.indpred IS NULL
+                             AND (c.relkind = 'p' OR NOT c.relhassubclass) AND NOT EXISTS (
+                                 SELECT FROM generate_series(0, i.indnkeyatts - 1) k
+                                 LEFT JOIN pg_attribute a ON attrelid = c.oid AND attnum = i.indkey[k]
+                                 WHERE attcollation IS DISTINCT FROM i.indcollation[k]
+                                    OR NOT (SELECT opcdefault FROM pg_opclass
+                                            WHERE oid = i.indclass[k])),
                    'keys', ARRAY(
                        SELECT json_build_object(
                            'sql', CASE WHEN c.all_columns OR i.indkey[k] <> 0
@@ -101,6 +128,18 @@ WITH request AS (
                          AND e.statistics_name = x.stxname))
                FROM pg_statistic_ext x WHERE x.stxrelid = c.oid AND x.stxkind && '{f,m}'
            ) AS statistics,
+           ARRAY(
+               SELECT json_build_object('name', polname, 'condition', pg_get_expr(polqual, c.oid))
+               FROM pg_policy
+               WHERE c.restricted AND polrelid = c.oid AND polcmd IN ('*', 'r')
+                 AND polqual IS NOT NULL AND EXISTS (
+                     SELECT FROM unnest(polroles) AS role
+                     WHERE CASE WHEN role = 0 THEN true ELSE pg_has_role(role, 'USAGE') END)
+               ORDER BY polname
+           ) AS policies,
+           EXISTS (SELECT FROM pg_class WHERE relname = c.relname AND relkind IN ('v', 'f'))
+               AS has_namesake,
+           CASE WHEN c.all_columns AND NOT c.restricted THEN c.toast_pages ELSE 0 END AS toast_pages,
            size.rows, size.pages_then, size.pages, size.row_width,
            coalesce((SELECT option_value::int FROM pg_options_to_table(c.reloptions)
                      WHERE option_name = 'fillfactor'), 100) AS fillfactor
@@ -154,12 +193,23 @@ WITH request AS (
 SELECT json_build_object(
     'tables', ARRAY(SELECT to_json(t) FROM tables t),
     'foreign_keys', ARRAY(SELECT to_json(k) FROM foreign_keys k WHERE rows > 0),
-    'immutable', ARRAY(
-        SELECT f.name FROM jsonb_array_elements_text(wanted -> 'functions') AS f (name)
-        WHERE (SELECT every(provolatile = 'i') FROM pg_proc WHERE proname = f.name::name)),
-    'steady', ARRAY(
-        SELECT f.name FROM jsonb_array_elements_text(wanted -> 'functions') AS f (name)
-        WHERE (SELECT every(provolatile <> 'v') FROM pg_proc WHERE proname = f.name::name)),
+    'functions', ARRAY(
+        SELECT json_build_object(
+            'name', proname, 'sql', p.oid::regprocedure::text, 'volatility', provolatile,
+            'kind', prokind, 'returns_set', proretset,
+            'language', (SELECT lanname FROM pg_language WHERE oid = prolang),
+            'is_users', p.oid >= 16384 AND NOT EXISTS (
+                SELECT FROM pg_depend
+                WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e'))
+        FROM jsonb_array_elements_text(wanted -> 'functions') AS f (name)
+        JOIN pg_proc p ON proname = f.name::name),
+    'views', ARRAY(
+        SELECT json_build_object('name', relname, 'is_barrier', EXISTS (
+            SELECT FROM pg_options_to_table(reloptions)
+            WHERE option_name = 'security_barrier' AND option_value ~* '^(t|y|on|1)'))
+        FROM jsonb_array_elements_text(wanted -> 'views') AS v (name)
+        JOIN pg_class ON relname = v.name::name AND relkind = 'v'
+        WHERE has_any_column_privilege(oid, 'SELECT')),
     'settings', json_build_object(
         'work_mem', pg_size_bytes(current_setting('work_mem')) / 1024,
         'hash_mem_multiplier', coalesce(current_setting('hash_mem_multiplier', true)::float8, 1),
@@ -168,6 +218,10 @@ SELECT json_build_object(
         'max_worker_processes', current_setting('max_worker_processes')::int,
         'partition_pruning', current_setting('enable_partition_pruning')::bool,
         'hash_joins', current_setting('enable_hashjoin')::bool,
+        'join_collapse_limit', current_setting('join_collapse_limit')::int,
+        'from_collapse_limit', current_setting('from_collapse_limit')::int,
+        'random_page_cost', current_setting('random_page_cost')::float8,
+        'time_zone', current_setting('TimeZone'),
         'trigram_schema', (SELECT extnamespace::regnamespace::text FROM pg_extension
                            WHERE extname = 'pg_trgm')),
     'installable', wanted ? 'extension' AND EXISTS (

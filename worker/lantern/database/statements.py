@@ -47,7 +47,7 @@ def explain(
     if runs and statement.read_only and statement.creates_table:  # EXPLAIN would let it through.
         raise LanternError("cannot create a table in a read-only transaction", sqlstate="25006")
     with rolled_back(database, clean_up=runs) as session:
-        _apply(session, statement.settings)
+        apply_settings(session, statement.settings)
         if statement.settings and isinstance(database, Connection):  # RESET undoes ours too.
             set_unless_chosen(session, database.defaults)
         if statement.read_only or hazard:
@@ -133,11 +133,11 @@ def _changed(
     changed = {text: it for text, it in settings.items() if text != setting.text}
     changed[setting.text] = setting
     with rolled_back(database) as session:
-        _apply(session, changed)
+        apply_settings(session, changed)
     return changed
 
 
-def _apply(session: cursor, settings: Iterable[str]) -> None:
+def apply_settings(session: cursor, settings: Iterable[str]) -> None:
     """Inside a DO block, the server refuses to end the transaction, whatever the text holds."""
     if commands := "".join(session.mogrify("EXECUTE %s; ", [it]).decode() for it in settings):
         session.execute("DO %s", [f"BEGIN {commands}END"])

@@ -5,6 +5,14 @@ finding:
   step: step $step$
   alike_tables: $first$ and the tables like it
 
+tested:
+  index: "Planned, not built: the planner would use this index, and $outcome$."
+  indexes: "Planned, not built: the planner would use these indexes, and $outcome$."
+  other: "Planned, not run: $outcome$."
+  costs: the estimated cost falls from $before$ to $after$
+  cheaper: the estimated cost falls
+  step_gone: the new plan does without the slow step
+
 keep:
   some: to keep $count$
   none: and kept none
@@ -28,6 +36,7 @@ missing:
   no_kind: No index on $table$ can serve this test of $any_key$.
   partial: No index that covers all of $table$ starts with $any_key$.
   unused: No index was used for $any_key$.
+  unserved: No index on $table$ leads straight to those rows.
   wrapped: The condition is on $key$, which an index on $column$ could not serve as it stands.
   element: No index can serve = ANY on $column$, but a GIN index can serve @>.
   invalid: The index $index$ would serve, but it is not valid, because its build failed or is unfinished.
@@ -36,11 +45,11 @@ missing:
     must be removed first. It has not been tested.
 
 index:
-  price: >-
-    The index takes disk space and adds work to writes on $table$. It has not been built or tested.
-  price_partitioned: >-
-    Building it blocks writes to $table$, because CONCURRENTLY is not allowed on a partitioned
-    table. The index takes disk space and adds work to writes. It has not been built or tested.
+  price: An index takes disk space and adds work to writes on $table$.
+  size: That would take roughly $size$, and add work to writes on $table$.
+  blocks_writes: >-
+    Building it blocks writes to $table$, because CONCURRENTLY is not allowed on a partitioned table.
+  untested: It has not been built or tested.
   look_first: A saved plan does not list the table's indexes, so check first that there is none like it.
   no_target: >-
     An index on $keys$ could help. It would have to go on each of these tables, or on their parent if
@@ -49,12 +58,13 @@ index:
     The rows are found by $finders$; adding $sorters$ also makes the sort in step $step$
     unnecessary.
   equalities_first: The equalities come first, so that the range is one stretch of the index.
+  partial: The index leaves out the rows that the query never wants, which keeps it small.
   either: An OR can use indexes only when each of its sides has one.
   prefix: In this column's collation, only an index with pattern_ops can serve a pattern.
   for_pattern: A trigram index, from the extension pg_trgm, can find text anywhere in a value.
   for_contains: A GIN index can look inside each value.
   overlaps: A GiST index can find the ranges that overlap or contain a value.
-  for_equal: The values are too long for a B-tree, and a hash index has no such limit.
+  for_equal: Some values may be too long for a B-tree, and a hash index has no such limit.
 
 defeated:
   by_wrapped: The index $index$ holds $column$, but the condition is on $key$, which it cannot serve.
@@ -63,6 +73,9 @@ defeated:
     pattern cannot use.
   by_pattern: The index $index$ holds $column$, but it cannot serve a pattern with no fixed start.
   by_ilike: The index $index$ holds $column$, but it cannot serve a pattern that ignores case.
+  late_value: >-
+    The value for $column$ is cast from text only when the statement runs, so the planner cannot use
+    its statistics or a partial index for it.
   null_safe: The index $index$ holds $column$, but it cannot serve IS NOT DISTINCT FROM.
   element: The index $index$ holds $column$, but it serves operators such as @>, and not = ANY.
   subquery: The index $index$ holds $column$, but no index can serve an OR with a subquery on one side.
@@ -101,6 +114,12 @@ filter:
   key_order: >-
     Step $step$ goes through many entries of the index $index$ for each row that it finds.
   late: Its columns are in an order in which the test of $keys$ hardly narrows the search.
+  between: >-
+    Step $step$ looks for a value between $first$ and $second$. The index narrows the search by only one
+    end of the range, and goes through all the entries on that side.
+  between_advice: >-
+    If the ranges never overlap, take the one row with the nearest $first$, by ORDER BY and LIMIT 1 in a
+    LATERAL subquery, and test $second$ afterwards. Otherwise use a range type with a GiST index.
   purpose: This index leads straight to the rows that pass.
   keeps_order: This index leads straight to the rows that pass, in the order that the query wants.
 
@@ -138,6 +157,10 @@ correlated:
   try: >-
     Try ANALYZE first, which blocks neither reads nor writes. If the estimate stays wrong, use CREATE
     STATISTICS on these columns and analyze again.
+
+expression:
+  cause: The planner has no statistics for $expressions$, and could only guess.
+  advice: This gives it some. It makes ANALYZE and planning a little slower, and has not been tested.
 
 learned:
   doubt: "The estimate for $name$ in step $step$ is probably wrong: $contrast$."
@@ -249,6 +272,11 @@ cross:
     every pair is meant, there is nothing to change.
 
 not_in:
+  cause: NOT IN with a subquery cannot run as a join.
+  rewrite: "NOT EXISTS can. Neither column can be null, so this gives the same rows:"
+  rewrite_nulls: >-
+    NOT EXISTS can. A null makes NOT IN unknown, which the further tests allow for, so this gives the
+    same rows:
   measured: >-
     For its NOT IN, step $step$ went through the subquery's rows $runs$ times: $rows$ in all. The
     planner did not put them in a hash table, which it does only when it expects them to fit in
@@ -360,3 +388,248 @@ disk:
   advice: >-
     These pages were not in PostgreSQL's cache, so a second run may be much faster. If they are
     always read afresh, the query must read less, or the server needs more memory.
+
+excess:
+  sentence: "$remark$."
+  pairs: step $step$ rejected $count$ of rows and kept $kept$
+  filtered: step $step$ examined $count$ and kept $kept$
+  unmatched: step $step$ was given $count$ on one side, and its join gave only $kept$
+  multiplied: the join in step $step$ made $kept$ out of inputs of at most $count$
+  repeats: step $step$ reduced $count$ to $kept$
+  limit: $count$ were handled so that step $step$ could keep $kept$
+  searches: step $step$ searched an index $count$, once for each side of an OR
+  updated: step $step$ updated $count$
+  repeated: step $step$ ran $runs$ times and examined $count$ in all
+  slow: step $step$ took $time$, which its $count$ cannot account for
+  waiting: $time$ went on waiting, as for a lock, a disk, another server or a free CPU
+  compiling: $time$ went on compiling the query (JIT)
+  planning: planning took $time$, longer than running the query
+
+keyset:
+  cause: The OR hides from the planner that the index could start at a value of $column$.
+  reason: "Add the bound on $column$ that both sides of the OR imply. This gives the same rows:"
+
+either:
+  tables: No index can serve an OR whose sides are about different tables.
+  subquery: No index can serve an OR with a subquery on one side.
+  union: >-
+    Ask for each side by itself, leaving out the rows that an earlier side has found. This gives the
+    same rows:
+  keys: "Find the keys for each side first, where an index can serve. This gives the same rows:"
+
+exists:
+  cause: The query counts every match only to learn whether there is one.
+  reason: "EXISTS stops at the first. This gives the same rows:"
+
+long_list:
+  array: Each row is compared with an array's elements one after another.
+  hashed: "The same values from a subquery can be hashed. This gives the same rows:"
+  rows: The list of $count$ rows becomes as many conditions, each planned and tested by itself.
+  values: "As VALUES, the list is one small table to join. This gives the same rows:"
+
+grouped:
+  fanout: >-
+    Several tables are joined to one, so each of its rows is paired with every combination of their
+    matches before they are aggregated.
+  limit: Every group is worked out before the LIMIT picks a few.
+  all: All the rows are joined first, and then grouped again.
+  reason: "Let each aggregate look up its own rows. This gives the same rows:"
+
+repeats:
+  cause: The join repeats rows of the first table, and the query then drops the repeats.
+  exists: "EXISTS only asks whether there is a match. This gives the same rows:"
+  no_join: "The joined tables give no column and remove no row. This gives the same rows without them:"
+
+grouped_subquery:
+  cause: The subquery $name$ works out every group, though only a few are joined to.
+  reason: "With LATERAL, it works out just the groups that are wanted. This gives the same rows:"
+
+fence:
+  cause: The WITH query $name$ is worked out whole and stored, so no condition outside it reaches its tables.
+  reason: "NOT MATERIALIZED lets the conditions in. This gives the same rows:"
+
+bet:
+  cause: >-
+    The planner walked the index $index$ in the order of $column$, expecting to meet enough matches
+    early, but they came late.
+  reason: >-
+    Adding zero to the sort key hides that index from ORDER BY, so the matches are found first and then
+    sorted. That is slower for a value with very many matches. It gives the same rows, though either form
+    may pick any of those that tie:
+
+total:
+  cause: count(*) OVER () has to see every row, with all its columns, before the first can be returned.
+  reason: "Count in a subquery, so that the page itself can stop early. This gives the same rows:"
+
+skip:
+  firsts: The query reads every row to keep only the first for each $name$.
+  values: The query reads every row to find the few values of $name$.
+  reason: >-
+    A recursion can skip along an index from one value to the next, and fetch only the rows that
+    count. This gives the same rows:
+
+covering:
+  cause: Step $step$ visited the table $table$ for each of $rows$, of which the query needs little or nothing more.
+  advice: >-
+    This index has all that is needed, so only pages that were written since the last VACUUM have to be
+    visited.
+
+generic:
+  cause: The prepared statement has a generic plan, which was made without knowing its parameters.
+  advice: >-
+    This plans each run for its own values, at the price of that planning. Set it for the connection or
+    the role that runs the statement.
+
+collapse:
+  cause: >-
+    The query joins $count$ tables, but $setting$ is $limit$, so the planner did not consider every
+    order.
+  advice: Set it for this connection only, since planning takes longer with each table that it may move.
+
+page_cost:
+  cause: >-
+    The planner read all of $table$ rather than look rows up in it, because random_page_cost prices each
+    lookup as a seek on a spinning disk.
+  advice: This suits data that is in memory or on an SSD. If that is true of the server, set it there.
+
+volatile:
+  each_row: >-
+    The function $name$ is declared VOLATILE, so it is called for each row, and no index can be searched
+    for its result.
+  policy: The row security policy $name$ calls it.
+  stable: >-
+    If it changes nothing and gives the same result throughout a statement, run ALTER FUNCTION $function$
+    STABLE.
+  not_inlined: >-
+    The function $name$ is declared VOLATILE, so it is not inlined: it gives all its rows before the
+    condition sees any.
+  inline: >-
+    If it changes nothing, run ALTER FUNCTION $function$ STABLE. It is then inlined, provided that it is one
+    SELECT, is not STRICT or SECURITY DEFINER, and has no SET clause.
+
+function:
+  each_row: Step $step$ took $time$ for $rows$, and calls $name$ as it goes through them.
+  advice: >-
+    The planner cannot look inside a function. If it queries a table, write that as a join or an EXISTS in
+    this query, which handles all the rows at once.
+  in_step: A function that step $step$ calls
+  in_trigger: A trigger
+  in_any: A function
+  inside: '$place$ ran the statement "$text$" $runs$, which took $time$.'
+  scan: In one of those runs it examined $examined$ of $table$ and kept $kept$.
+
+policy:
+  leaky: >-
+    Row security applies to $table$, and lets an index serve only leakproof operators and functions,
+    which the test $test$ does not keep to.
+  leaky_advice: >-
+    Store the searched value in a generated column, index that, and compare it with =. Marking a function
+    LEAKPROOF also works, but is safe only if no error or message of it can show a hidden row.
+  cast: The row security policy $name$ tests $key$, which an index on the column cannot serve.
+  cast_advice: >-
+    In the policy, compare $column$ itself and cast the other side. Check first that the other side is
+    always valid for the column's type.
+  subquery: The row security policy $name$ has a subquery, which is tested on each row and cannot use an index.
+  subquery_advice: >-
+    If the subquery does not refer to the row, write the policy's test as column = ANY (ARRAY(SELECT ...)),
+    which an index on the column can serve.
+
+blocked:
+  join: All of $name$ is worked out first, because a join's condition cannot reach the tables inside it.
+  join_reason: "The wanted keys, as a list, can. This gives the same rows:"
+  barrier: >-
+    The view $name$ is a security barrier, so a condition that is not leakproof is tested only on its
+    result, where no index can serve.
+  barrier_advice: >-
+    Compare a plain column of the view with =. Remove the barrier only if the view hides nothing from
+    those who use it.
+  window: >-
+    $name$ has a window function, so a condition reaches its tables only if it is on the PARTITION BY
+    columns.
+  window_advice: >-
+    Add a condition on those columns, such as a subquery that looks up their values for the wanted rows.
+
+union:
+  none: Step $step$ looked for repeats among $rows$, as UNION does, and found none.
+  before_first: Step $step$ looks for repeats, as UNION does, so $rows$ had to be read first.
+  advice: >-
+    If the branches can never give the same row, and none repeats a row itself, write UNION ALL. It skips
+    that work, and lets a LIMIT stop each branch early.
+
+shuffle:
+  cause: Step $step$ gives every row a random number and sorts by it, only to keep a few.
+  advice: >-
+    Draw from a sample, with TABLESAMPLE SYSTEM (1) after the table's name. It picks whole pages, so
+    neighbouring rows come together, and a small table may give too few.
+
+unindexable:
+  similarity: No index can serve a comparison of $key$, but a trigram index can serve the operator %.
+  similarity_advice: >-
+    Set pg_trgm.similarity_threshold to the value that the query compares with, and test column % 'text'.
+    It keeps the rows at or above that threshold.
+  configuration: >-
+    $key$ takes its text search configuration from a setting, so no index can be built on it or serve it.
+  configuration_advice: >-
+    Name the configuration, as in to_tsvector('english', ...), in both the query and a GIN index. It
+    must be the same one in each.
+  parsed: An index on $key$ would make an insert fail whenever that field does not fit the cast.
+  parsed_advice: >-
+    If every row's field fits, and always must, index that expression. Otherwise compare the field as
+    text or as jsonb, and index that.
+  distance: The test is on $key$, which has the search term in it, so an index on it would serve no other.
+  distance_advice: >-
+    Add a range on each column that encloses all the matches, which an ordinary index can serve. With
+    PostGIS, write the test as ST_DWithin, which a GiST index can serve.
+
+toast:
+  used: >-
+    Step $step$ uses $columns$ of $table$, whose large values are stored out of line (TOAST), about $size$
+    a row. Each use fetches the whole value again.
+  used_advice: >-
+    Take all the wanted parts from the value at once, as jsonb_to_record does, or keep the parts that are
+    often read in columns of their own.
+  returned: >-
+    The query returns $columns$ of $table$, whose large values are stored out of line (TOAST), about $size$
+    a row. EXPLAIN does not fetch them, so a real run takes longer than this one.
+  returned_advice: Leave such a column out of the SELECT list unless the client needs it.
+
+pending:
+  cause: >-
+    Each search in step $step$ costs far more with the GIN index $index$ than it would with a fresh one.
+    Most likely its pending list of new entries is long, and is read whole each time.
+  advice: >-
+    This merges the list into the index, as VACUUM does. If the problem comes back, lower
+    gin_pending_list_limit or turn fastupdate off, which makes writes slower.
+
+update:
+  unchanged: >-
+    Step $step$ wrote $rows$, but by the statistics $share$ of $table$ already had that value of
+    $column$. An unchanged row costs as much to write as a changed one.
+  unchanged_advice: >-
+    Add AND $column$ IS DISTINCT FROM $value$ to the condition, unless a trigger, RETURNING or the row count
+    has to see those rows too.
+  not_hot: >-
+    Step $step$ wrote $rows$, and set a column of the index $index$. A change to it cannot be a HOT update,
+    so it adds entries to the table's other indexes too, of which there are $count$ in all.
+  not_hot_advice: >-
+    If no query needs $index$, drop it. A fillfactor below 100 then leaves room for each new version on its
+    row's page.
+
+nearest:
+  cause: Step $step$ sorts all the rows by the distance of $column$, to keep the nearest few.
+  advice: A GiST index gives the rows nearest first.
+  approximate: >-
+    If an approximate answer will do, create an index USING hnsw ($column$ $operators$). It can miss some
+    of the nearest rows, so the result may change.
+
+remote:
+  fetched: Step $step$ fetched $rows$ from the foreign server, of which step $other$ kept $kept$.
+  filter: >-
+    postgres_fdw sends a condition along only if it is immutable and uses nothing but built-in functions,
+    or those of the server's option "extensions". Work out values such as now() first, in a subquery.
+  join: >-
+    A join runs on the foreign server only if both tables are on it, under one user mapping, and all their
+    conditions can be sent. The server's option use_remote_estimate also helps the planner to choose it.
+  local_join: >-
+    Set the server's option use_remote_estimate, so that the planner can look each local row up there.
+    Or pass the wanted keys, as column = ANY (ARRAY(SELECT ...)).

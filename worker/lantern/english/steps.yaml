@@ -479,6 +479,7 @@ summary:
   no_plan: The server made no plan for this statement.
   fine: " Nothing worth fixing."
   fine_but_long: " None of the usual causes of slowness was found."
+  unexplained: " No cure was found, but something stands out: $remark$."
   time: " in $time$"
   planning: " (planning: $time$)"
   hottest: " $share$ of that was step $number$, $gist$."

@@ -1,6 +1,15 @@
 """Puts findings and their fixes into words."""
 
-from lantern.advice.finding import Count, CreateIndex, Diagnosis, Finding, Message, Rewrite
+from lantern.advice.finding import (
+    COLUMN,
+    Count,
+    CreateIndex,
+    Diagnosis,
+    Finding,
+    Message,
+    NewConditions,
+    Rewrite,
+)
 from lantern.english.quantities import duration, in_words, share, size
 from lantern.narration.context import NarrationContext
 from lantern.narration.learned import contrast
@@ -17,17 +26,17 @@ def word_findings(diagnosis: Diagnosis, ctx: NarrationContext) -> tuple[Reported
 def _worded(
     finding: Finding, prices_memory: bool, total: float, ctx: NarrationContext
 ) -> ReportedFinding:
-    advice, rewritten = list(finding.advice), ""
+    advice, rewritten, tested = list(finding.advice), "", _tested(finding, ctx)
     if prices_memory:  # One SET serves all the findings, so its price is told once.
         advice.append(Message("memory.price"))
-    if index := next((it for it in finding.fixes if isinstance(it, CreateIndex)), None):
-        advice += [Message("index.look_first")] * index.may_exist
-        price = "index.price_partitioned" if index.partitioned else "index.price"
-        advice.append(Message(price, table=index.subject))
-    if rewrite := next((it for it in finding.fixes if isinstance(it, Rewrite)), None):
-        advice.append(rewrite.reason)
+    rewrite = next((it for it in finding.fixes if isinstance(it, Rewrite | NewConditions)), None)
+    if isinstance(rewrite, NewConditions):
         form = "rewrite.alone" if rewrite.is_whole else "rewrite.among_others"
-        rewritten = ctx.phrases.say(form, condition=" AND ".join(rewrite.conditions))
+        conditions = " AND ".join(rewrite.conditions).replace(COLUMN, rewrite.column)
+        rewritten = ctx.phrases.say(form, condition=conditions)
+    elif rewrite:
+        rewritten = rewrite.statement
+    advice += [rewrite.reason] if rewrite else tested
     return ReportedFinding(
         finding.code,
         " ".join([_said(it, ctx) for it in finding.evidence]),
@@ -37,12 +46,56 @@ def _worded(
         ctx.number_of(finding.node) if finding.node else None,
         rewritten,
         min(1.0, finding.impact / total) if total else 1.0,
+        isinstance(rewrite, Rewrite),
+        " ".join([_said(it, ctx) for it in tested]) if rewrite else "",
+        (finding.tested.before, finding.tested.after) if finding.tested else None,
     )
+
+
+def _tested(finding: Finding, ctx: NarrationContext) -> list[Message]:
+    """How far the fixes were tested, and what an index would cost its table."""
+    indexes = [it for it in finding.fixes if isinstance(it, CreateIndex)]
+    tested, told = finding.tested, []
+    if tested:
+        outcome = Message("tested.step_gone")
+        if tested.by_cost and ctx.options.costs:
+            outcome = Message(
+                "tested.costs", before=_cost(tested.before), after=_cost(tested.after)
+            )
+        elif tested.by_cost:
+            outcome = Message("tested.cheaper")
+        kind = "indexes" if len(indexes) > 1 else "index" if indexes else "other"
+        told.append(Message(f"tested.{kind}", outcome=outcome))
+    if indexes:
+        table = indexes[0].subject
+        told += [Message("index.look_first")] * indexes[0].may_exist
+        if tested and tested.sizes and ctx.options.costs:
+            told.append(Message("index.size", size=_roughly(sum(tested.sizes)), table=table))
+        else:
+            told.append(Message("index.price", table=table))
+        told += [Message("index.blocks_writes", table=table)] * indexes[0].partitioned
+        told += [Message("index.untested")] * (not tested)
+    return told
+
+
+def _roughly(octets: float) -> str:
+    """An index's size is a guess, which is good for one digit."""
+    amount, unit = size(octets / 1024).replace(",", "").split()
+    return f"{float(f'{float(amount):.1g}'):,.0f} {unit}"
+
+
+def _cost(cost: float) -> str:
+    return f"{cost:,.0f}" if cost >= 10 else f"{cost:.1f}"
+
+
+def word_remark(diagnosis: Diagnosis, ctx: NarrationContext) -> str:
+    return _said(diagnosis.remark, ctx) if diagnosis.remark else ""
 
 
 def _said(message: Message, ctx: NarrationContext) -> str:
     facts = {name: _fact(name, value, ctx) for name, value in message.facts.items()}
-    return ctx.phrases[message.phrase] % facts
+    text = ctx.phrases[message.phrase] % facts
+    return text[0].upper() + text[1:] if message.phrase == "excess.sentence" else text
 
 
 def _fact(name: str, value: object, ctx: NarrationContext) -> str:

@@ -5,7 +5,7 @@ from typing import Final
 
 from lantern.advice.finding import Diagnosis
 from lantern.narration.context import NarrationContext
-from lantern.narration.findings import word_findings
+from lantern.narration.findings import word_findings, word_remark
 from lantern.narration.learned import prediction_sentence
 from lantern.narration.steps import Paraphraser, tell_steps
 from lantern.narration.summary import estimate_notes, notes, summary
@@ -30,8 +30,14 @@ def word_report(
     steps, knows = tell_steps(ctx, learned, paraphrase), ctx.wording.knows
     unknown = [shown for name, shown in ctx.operators_told.items() if not knows(name)]
     verdict, told = summary(ctx, steps, bool(learned)), notes(ctx)
+    judged = "fixable" if diagnosis and diagnosis.findings else None
+    if diagnosis is not None and plan.analyzed and not judged:
+        healthy = diagnosis.is_healthy and ctx.engine.vouches and not unknown
+        judged = "healthy" if healthy else "unexplained"
     if diagnosis is not None and ctx.engine.vouches and plan.analyzed and not plan.cut_off:
-        if diagnosis.is_healthy and not unknown:
+        if diagnosis.remark:
+            verdict += ctx.phrases.say("summary.unexplained", remark=word_remark(diagnosis, ctx))
+        elif judged == "healthy":
             quick = diagnosis.total < _LONG_MILLISECONDS
             verdict += ctx.phrases["summary.fine" if quick else "summary.fine_but_long"]
         if options.costs and not diagnosis.findings:
@@ -48,6 +54,7 @@ def word_report(
         unknown_operators=tuple(unknown),
         definitions=_definitions(ctx) if options.definitions else None,
         predicted_time=predicted.time if isinstance(predicted, Prediction) else None,
+        verdict=judged,
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Final
 
+from lantern.plan.operators import READ_EVERYTHING
 from lantern.plan.tree import Node, Plan
 
 # The reasons, as `Node.stops_early` holds them.
@@ -55,3 +56,29 @@ def mark_sides(join: Node, outer: Node, inner: Node) -> None:
 def _settled_by_one_row(subplan: Node) -> bool:
     use = subplan.facts.subquery if subplan.facts else None
     return use is None or (use.link in ("exists", "any", "all") and not use.hashed)
+
+
+def mark_postgres_inputs(node: Node) -> None:
+    kind, reason = node.node_type, node.stops_early
+    if kind in READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
+        return
+    if node.run_condition or (kind == "Limit" and _may_be_reached(node)):
+        reason = LIMIT
+    if reason:
+        for child in node.inputs:
+            child.stops_early = reason
+    elif node.join_type and len(node.inputs) == 2:
+        mark_sides(node, *node.inputs)
+    elif node.command and len(node.inputs) == 2:
+        # From version 18, a sorted INTERSECT or EXCEPT ends with its first input.
+        node.inputs[1].stops_early = MERGE
+
+
+def _may_be_reached(limit: Node) -> bool:
+    if limit.facts is None:
+        return True
+    count = limit.facts.limit
+    if count is None:
+        return False
+    fell_short = limit.actual_loops == 1 and count.isdigit() and (limit.rows or 0.0) < int(count)
+    return not fell_short

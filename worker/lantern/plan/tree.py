@@ -241,6 +241,7 @@ class Plan(Printed):
     returns_rows: bool = True  # False if its top node's rows are known not to be a result.
     resolution: float = 0  # Of its times: a step that shows none may have taken this long.
 
+    cpu_time: float | None = field(name="<cpu>", default=None)  # Of the backend, while it ran.
     origin: Any = field(name="<origin>", default=None)  # By which its Database can plan it again.
     nodes: list[Node] = field(name="<nodes>", default_factory=list)  # This and the next: `measure`.
     other_time: float | None = field(name="<other>", default=None)  # That belongs to no node.

@@ -18,6 +18,7 @@ def document(report: Report) -> dict[str, object]:
     """The "Lantern" object."""
     result: dict[str, object] = {
         "Summary": report.summary,
+        "Verdict": report.verdict,
         "Steps": [_step(step) for step in report.steps],
         "Other Time": _milliseconds(report.other_time),
         "Notes": report.notes,
@@ -81,7 +82,7 @@ def _overview(report: Report) -> Iterator[tuple[str, str]]:
         parts = {
             "Finding": finding.text,
             "Fix": "\n".join(f"{statement};" for statement in finding.fix),
-            "Advice": f"{finding.advice} {finding.rewrite}".strip(),
+            "Advice": finding.remedy(),
         }
         yield from ((key + mark, text) for key, text in parts.items() if text)
     if report.plan.analyzed and report.notes:
@@ -114,8 +115,11 @@ def _finding(finding: ReportedFinding) -> dict[str, object]:
         "Code": finding.code,
         "Relation": finding.relation,
         "Step": finding.step,
-        "Text": " ".join(filter(None, (finding.text, finding.advice, finding.rewrite))),
+        "Text": f"{finding.text} {finding.remedy()}".strip(),
         "Fix": finding.fix,
+        "Rewrite": finding.rewrite if finding.is_whole else None,
+        "Tested": dict(zip(("Cost Before", "Cost After"), finding.costs or (), strict=False))
+        or None,
     }
 
 

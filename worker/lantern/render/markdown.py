@@ -85,4 +85,6 @@ def _finding(finding: ReportedFinding) -> Iterator[str]:
     if finding.advice:
         yield escaped(finding.advice)
     if finding.rewrite:
-        yield code_block([finding.rewrite])
+        yield code_block((finding.rewrite + ";" * finding.is_whole).split("\n"))
+    if finding.afterword:
+        yield escaped(finding.afterword)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from lantern.english.catalogue import PHRASES
 from lantern.english.quantities import duration, share
-from lantern.render.wrapping import columns, visible, wrap
+from lantern.render.wrapping import columns, visible, visible_lines, wrap
 from lantern.report import Report, Step
 
 _INDENT: Final = "   "
@@ -96,7 +96,10 @@ def _findings(report: Report, width: int) -> list[str]:
         if finding.advice:
             remedies += wrap(finding.advice, width, mark, margin)
         if finding.rewrite:
-            remedies += wrap(finding.rewrite, 0, margin + "  ")
+            lines = visible_lines(finding.rewrite + ";" * finding.is_whole).splitlines()
+            remedies += [f"{margin}  {line}" for line in lines]
+        if finding.afterword:
+            remedies += wrap(finding.afterword, width, margin, margin)
     return wrong + remedies if len(remedies) > 2 else wrong
 
 

@@ -8,31 +8,20 @@ from msgspec.structs import replace
 
 from lantern import pipeline
 from lantern.database.backend import Backend, CallerSettings
+from lantern.database.planner import Captured
 from lantern.english.catalogue import PHRASES
 from lantern.errors import LanternError
 from lantern.extras import Extras
-from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
 from lantern.render import json, text
 from lantern.render.wrapping import wrap
 from lantern.report import Options, Report
 
 
-class Captured(Struct):
-    """A plan, and the facts of its nodes in the order that they were printed."""
-
-    plan: Plan
-    facts: list[Facts]
-
-    def with_facts(self) -> Plan:
-        for node, facts in zip(self.plan.root.walk(), self.facts, strict=True):
-            node.facts = facts
-        return self.plan
-
-
 class Chosen(Captured):
     alternatives: dict[str, Captured] | None = None  # By the setting that was turned off.
     penalty: float | None = None
+    cpu_time: float | None = None
 
 
 class Request(Struct):
@@ -76,16 +65,17 @@ def _unlink(plan: Plan) -> None:
 def _reports(backend: Backend, extras: Extras, request: Request) -> Iterator[Report]:
     for chosen, times in zip(request.plans, request.times, strict=False):
         chosen.plan.planning_time, chosen.plan.execution_time = times
+        chosen.plan.cpu_time = chosen.cpu_time
     for chosen in request.plans:
         options = request.options
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
-            backend.replanned = plans, chosen.penalty
+            backend.planned_alternatives = plans, chosen.penalty
             options = replace(options, alternatives=True)
         try:
             yield pipeline.narrate(chosen.with_facts(), options, extras, backend)
         finally:
-            backend.replanned = {}, None
+            backend.planned_alternatives = {}, None
 
 
 def settings_to_try(backend: Backend, extras: Extras, request: bytes) -> str:

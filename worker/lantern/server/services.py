@@ -83,7 +83,7 @@ def _result(session: Session, kind: int, parts: list[bytes]) -> bytes:
     if envelope.version not in _LIBRARIES_SERVED:
         raise _other_version(envelope.version)
     session.settings, session.store_hash = envelope.settings, envelope.store
-    session.model_kinds = envelope.models
+    session.model_kinds, session.replans = envelope.models, envelope.replans
     if kind == EXPLAIN:
         told = explain(session, session.extras, parts[1], parts[2])
         STATS.narrations += 1

@@ -230,7 +230,7 @@ def _item(problem: Problem, total: float, basis: str) -> Item:
         line=job.statement.line,
         text=finding.text,
     )
-    return Item(text, finding.fix, f"{finding.advice} {finding.rewrite}".strip())
+    return Item(text, finding.fix, finding.remedy())
 
 
 def _ranked(problem: Problem, total: float) -> dict[str, object]:
@@ -240,7 +240,7 @@ def _ranked(problem: Problem, total: float) -> dict[str, object]:
         "Relation": finding.relation,
         "Statements": [job.number for job in problem.jobs],
         "Share": round(problem.impact / total, 4) if total else 0,
-        "Text": " ".join(filter(None, (finding.text, finding.advice, finding.rewrite))),
+        "Text": f"{finding.text} {finding.remedy()}".strip(),
         "Fix": finding.fix,
     }
 

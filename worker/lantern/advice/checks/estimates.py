@@ -63,7 +63,7 @@ def misled_hash(join: Node, ctx: CheckContext) -> CheckResult:
     return blame(origin(hashed, ctx), impact, [join, hashed], ctx, harm)
 
 
-@check(*ESTIMATE_CODES)
+@check(*ESTIMATE_CODES, unmeasured=True)
 def learned_correlations(root: Node, ctx: CheckContext) -> Iterable[CheckResult]:
     return [_doubted(it, ctx) for it in ctx.learned if it.correlated]
 

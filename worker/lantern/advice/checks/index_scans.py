@@ -2,7 +2,7 @@
 
 from lantern.advice.context import CheckContext, check
 from lantern.advice.deparse import deparse
-from lantern.advice.finding import CheckResult, Inconclusive, Message
+from lantern.advice.finding import CheckResult, Finding, Inconclusive, Message
 from lantern.advice.indexes import IndexAdvisor, is_usable, purpose
 from lantern.advice.missing_index import (
     FilteredScan,
@@ -12,7 +12,8 @@ from lantern.advice.missing_index import (
     missing,
 )
 from lantern.advice.non_sargable import defeated
-from lantern.advice.predicates import EQUAL, LIST, Term
+from lantern.advice.predicates import EQUAL, LIST, RANGE, ScanScope, Term
+from lantern.advice.proportion import is_slow_for_its_rows
 from lantern.advice.statistics import ESTIMATE_CODES, wrong_index
 from lantern.advice.traversal import Ordering, consumer_of, ordering
 from lantern.database.catalog import Index
@@ -23,6 +24,7 @@ from lantern.plan.tree import Node
 _INDEX_SCANS = ("Index Scan", "Index Only Scan", "Bitmap Heap Scan")
 _CODES = ("index_filter", "missing_index", "index_defeated", *ESTIMATE_CODES)
 _MANY_ROWS = 10_000
+_NOTICEABLE_MILLISECONDS = 10
 _EACH_RUN = 30
 _FEW = 0.05
 # No counter shows the entries that were passed over. But a search that goes straight to its rows
@@ -75,7 +77,7 @@ def _order(advisor: IndexAdvisor, used: Index | None) -> list[Ordering]:
     return advisor.order_of(used)
 
 
-@check(*_CODES, on=_INDEX_SCANS, supersedes=["index_filter"])
+@check(*_CODES, on=_INDEX_SCANS, supersedes=["index_filter"], unmeasured=True)
 def key_order(scan: Node, ctx: CheckContext) -> CheckResult:
     """The index has the tested columns, but in an order that hardly narrows the search."""
     search = scan.inputs[0] if scan.inputs else scan
@@ -127,3 +129,19 @@ def _tested_late(terms: list[Term], index: Index, advisor: IndexAdvisor) -> list
         if not any(term.kind in (EQUAL, LIST) for term in served):
             break
     return terms
+
+
+@check("index_filter", on=["Index Scan", "Index Only Scan"])
+def between_columns(scan: Node, ctx: CheckContext) -> CheckResult:
+    """A value is looked for between two columns, and a B-tree can start from only one of them."""
+    if ctx.time.own(scan) < _NOTICEABLE_MILLISECONDS or not is_slow_for_its_rows(scan, ctx):
+        return None
+    terms = ScanScope(scan).read(scan.index_cond).terms
+    if len(terms) != 2 or {it.kind for it in terms} != {RANGE} or terms[0].value != terms[1].value:
+        return None
+    first, second = (it.column for it in terms)
+    if first == second:
+        return None
+    seen = Message("filter.between", step=scan, first=first, second=second)
+    advice = Message("filter.between_advice", first=first, second=second)
+    return Finding("index_filter", scan, ctx.time.own(scan), [seen], [advice], [], scan, [scan])

@@ -1,11 +1,14 @@
 """large_offset and sort_for_limit: many rows handled for the sake of a few."""
 
 from lantern.advice.context import CheckContext, check, counted
+from lantern.advice.deparse import TEXT_TYPES
 from lantern.advice.finding import CheckResult, Count, Finding, Inconclusive, Message
 from lantern.advice.indexes import IndexAdvisor, IndexCandidate
 from lantern.advice.predicates import EQUAL, ScanScope, condition_of
 from lantern.advice.traversal import Ordering, main_scan, ordering
 from lantern.plan.counters import examined, rows_of, runs
+from lantern.plan.expression import Column, Operation
+from lantern.plan.expression_parser import parse
 from lantern.plan.operators import APPENDS, GATHERS
 from lantern.plan.partitions import folded_inputs
 from lantern.plan.tree import Node
@@ -14,10 +17,15 @@ _MANY_SKIPPED = 10_000
 _MANY_SORTED = 20_000
 _FOR_EACH_KEPT = 50
 _LEADS_TO_SORT = ("Result", "LockRows", "Subquery Scan", *GATHERS, *APPENDS)
+_DISTANCES = {
+    "<->": "l2",
+    "<=>": "cosine",
+    "<#>": "ip",
+}  # As pgvector's operator classes have them.
 _KEEPS_ROWS = ("Result", "Hash", "Materialize", "Nested Loop", "Hash Join", "Merge Join")
 
 
-@check("large_offset", on=["Limit"], supersedes=["sort_for_limit"])
+@check("large_offset", on=["Limit"], supersedes=["sort_for_limit"], unmeasured=True)
 def large_offset(limit: Node, ctx: CheckContext) -> CheckResult:
     if not limit.inputs or (limit.facts is not None and limit.facts.offset is None):
         return None
@@ -63,7 +71,7 @@ def _streamed(limit: Node) -> list[Node]:
     return nodes
 
 
-@check("sort_for_limit", on=["Limit"], supersedes=["filtered_scan", "table_bloat"])
+@check("sort_for_limit", on=["Limit"], supersedes=["filtered_scan", "table_bloat"], unmeasured=True)
 def sort_for_limit(limit: Node, ctx: CheckContext) -> CheckResult:
     sort = _sort_under(limit)
     if sort is None or not sort.inputs or not limit.inputs:
@@ -138,3 +146,37 @@ def _leading_inputs(node: Node) -> tuple[Node, ...]:
     if node.join_type == "Full":
         return ()
     return node.inputs[1:] if (node.join_type or "").startswith("Right") else node.inputs[:1]
+
+
+@check("sort_for_limit", on=["Limit"], unmeasured=True)
+def nearest_neighbours(limit: Node, ctx: CheckContext) -> CheckResult:
+    """Every row's distance from one value was worked out, to keep the nearest few."""
+    sort = _sort_under(limit)
+    scan = main_scan(sort) if sort else None
+    if not sort or not scan or rows_of(scan) < _MANY_SORTED or not sort.sort_key:
+        return None
+    advisor = IndexAdvisor(scan, None, ctx)
+    match parse(sort.sort_key[0]):
+        case Operation(Column() as key, "<->" | "<=>" | "<#>" as operator, value) if (
+            advisor.scope.owns(key) and advisor.scope.is_given(value)
+        ):
+            advisor = IndexAdvisor(scan, ctx.table(scan), ctx)
+        case _:
+            return None
+    column = advisor.column(key.name)
+    if column is None:
+        return None
+    seen = Message("nearest.cause", step=sort, column=key.name)
+    finding = Finding(
+        "sort_for_limit", sort, ctx.time.whole(sort), [seen], [], [], scan, sort.walk()
+    )
+    if (type := column.type.rpartition(".")[2]) in ("vector", "halfvec"):
+        operators = f"{type}_{_DISTANCES[operator]}_ops"
+        finding.advice = [Message("nearest.approximate", column=key.name, operators=operators)]
+        return finding
+    is_text = column.type in TEXT_TYPES
+    finding.fixes = advisor.fixes(
+        IndexCandidate([], [key.name + " gist_trgm_ops" * is_text], "gist")
+    )
+    finding.advice = [Message("nearest.advice")]
+    return finding

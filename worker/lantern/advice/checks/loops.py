@@ -74,7 +74,7 @@ def nested_loop_blowup(join: Node, ctx: CheckContext) -> CheckResult:
     return replace(finding, table=main_scan(inner), explains=inner.walk())
 
 
-@check("cross_join", supersedes=["misled_loop"])
+@check("cross_join", supersedes=["misled_loop", "rewritable"], unmeasured=True)
 def cross_joins(root: Node, ctx: CheckContext) -> Iterable[CheckResult]:
     """The product may be cheap to make and costly to use, so light joins are looked at too."""
     loops = [it for it in ctx.plan.nodes if it.node_type == "Nested Loop" and not it.join_filter]

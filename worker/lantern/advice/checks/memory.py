@@ -22,12 +22,16 @@ _MANY_SORTED = 50_000
 _UNORDERED = ("Seq Scan", "Bitmap Heap Scan", "Hash Join", "Gather")
 _SORT_SLOT = 24  # Bytes that even the narrowest value takes in a sort.
 _FAR_BEYOND = 4
+_DEFAULT_WORK_MEM = 4096
+_RUNS_MERGED_AT_ONCE = 8  # With that much memory, and rows that take less room on disk.
 
 
 @check("sort_spill", on=["Sort"])
 def sort_spill(sort: Node, ctx: CheckContext) -> CheckResult:
     spills = [run.sort_space_used for run in sort.runs() if run.sort_space_type == "Disk"]
     if sum(spills) < _LEAST_KILOBYTES or not sort.inputs:
+        return None
+    if _is_one_pass(max(spills), ctx):
         return None
     source = sort.inputs[0]
     # The processes of a parallel sort may split the rows differently next time.
@@ -50,6 +54,8 @@ def sort_inside_aggregate(node: Node, ctx: CheckContext) -> CheckResult:
         return None
     impact = ctx.time.own(node) * _SPILL_SHARE
     need = rows * (_SORT_ROW + 2 * (source.plan_width or 0)) / 1024
+    if _is_one_pass(need / 2, ctx):
+        return None
     if node.temp_written_blocks > sum(it.temp_written_blocks for it in node.plans):
         seen = Message("spill.inside", step=node)
         return _wanting("sort_spill", impact, seen, node, node, need)
@@ -85,6 +91,8 @@ def hash_join_spill(join: Node, ctx: CheckContext) -> CheckResult:
         whole = min(whole, 1.5 * rows * (worst.plan_width + _HASHED_ROW) / 1024)
     if whole < (_LEAST_KILOBYTES if batches > 2 else _LARGE_KILOBYTES):
         return None
+    if _is_one_pass(whole / _multiplier(ctx), ctx):
+        return None
     seen = Message("spill.join", step=join, batches=float(batches))
     impact = (ctx.time.own(join) + ctx.time.own(hashed)) * _SPILL_SHARE
     need = 1.25 * whole / _multiplier(ctx)
@@ -96,7 +104,7 @@ def hash_aggregate_spill(node: Node, ctx: CheckContext) -> CheckResult:
     if not (node.disk_usage or node.workers or node.members):
         return None
     disk = sum(run.disk_usage for run in node.runs())
-    if disk < _LEAST_KILOBYTES:
+    if disk < _LEAST_KILOBYTES or _is_one_pass(disk, ctx):
         return None
     loops = (node.actual_loops or 1) * (len(node.members) or 1)
     # The planner's count matters too: expecting a spill, it may choose to sort instead.
@@ -126,6 +134,13 @@ def lossy_bitmap(scan: Node, ctx: CheckContext) -> CheckResult:
         pages = table.pages
     need = pages * _BITMAP_PAGE / 1024
     return _wanting("lossy_bitmap", impact, seen, scan, scan, need)
+
+
+def _is_one_pass(kilobytes: float, ctx: CheckContext) -> bool:
+    """Writing rows out and reading them back once costs little. Often it is no slower at all."""
+    settings = ctx.settings()
+    memory = settings.work_mem if settings else 0
+    return memory >= _DEFAULT_WORK_MEM and kilobytes < _RUNS_MERGED_AT_ONCE * memory
 
 
 def _multiplier(ctx: CheckContext) -> float:

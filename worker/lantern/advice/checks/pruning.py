@@ -6,7 +6,7 @@ from lantern.advice.context import CheckContext, check
 from lantern.advice.deparse import deparse
 from lantern.advice.finding import CheckResult, Finding, Message, Setting
 from lantern.advice.predicates import EQUAL, LIST, RANGE, Predicates, ScanScope, Term, condition_of
-from lantern.advice.rewrites import rewrite
+from lantern.advice.rewrites.conditions import rewrite
 from lantern.database.catalog import PartitionKey, Table
 from lantern.plan.counters import examined
 from lantern.plan.expression import Cast, Junction
@@ -20,7 +20,9 @@ _MANY_ROWS = 10_000
 _LEAST_COST = 200
 
 
-@check("no_partition_pruning", on=APPENDS, supersedes=["not_in_subquery"])
+@check(
+    "no_partition_pruning", on=APPENDS, supersedes=["not_in_subquery", "any_index"], unmeasured=True
+)
 def no_partition_pruning(append: Node, ctx: CheckContext) -> CheckResult:
     if len(append.inputs) < _FEWEST_PARTITIONS:
         return None
@@ -104,7 +106,7 @@ def _likely_obstacle(predicates: Predicates, scan: Node, ctx: CheckContext) -> F
     """A saved plan does not name the key. A time that picks out a few of the tables probably is."""
     for term in predicates.terms:
         terms = [it for it in predicates.terms if it.key == term.key]
-        if not term.is_plain and rewrite(terms, None, scan, ctx.plan):
+        if not term.is_plain and rewrite(terms, None, scan, ctx):
             return _wrapped(terms, None, scan, ctx)
     return None
 
@@ -114,7 +116,7 @@ def _wrapped(terms: list[Term], column_type: str | None, scan: Node, ctx: CheckC
     phrase = "pruning.wrapped" if ctx.catalog else "pruning.maybe"
     culprit = Message("pruning.cast" if isinstance(key, Cast) else "pruning.expression")
     cause = Message(phrase, table=scan, column=column, key=deparse(key), culprit=culprit)
-    if better := rewrite(terms, column_type, scan, ctx.plan):
+    if better := rewrite(terms, column_type, scan, ctx):
         return Finding("no_partition_pruning", None, 0, [cause], fixes=[better])
     advice = Message("pruning.advice.unfit", column=column)
     return Finding("no_partition_pruning", None, 0, [cause], [advice])

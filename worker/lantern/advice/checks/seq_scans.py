@@ -33,7 +33,7 @@ _MAY_SEARCH = (
 )
 
 
-@check(*_CODES, on=["Seq Scan"], supersedes=["joined_scan"])
+@check(*_CODES, on=["Seq Scan"], supersedes=["joined_scan"], unmeasured=True)
 def filtered_scan(scan: Node, ctx: CheckContext) -> CheckResult:
     if not scan.filter:
         return None

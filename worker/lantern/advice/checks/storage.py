@@ -2,11 +2,23 @@
 
 from lantern.advice.context import CheckContext, check, counted
 from lantern.advice.deparse import table_sql
-from lantern.advice.finding import CheckResult, Count, Finding, Inconclusive, Maintenance, Message
+from lantern.advice.finding import (
+    CheckResult,
+    Count,
+    CreateIndex,
+    Finding,
+    Inconclusive,
+    Maintenance,
+    Message,
+)
 from lantern.advice.indexes import IndexAdvisor
+from lantern.advice.predicates import ScanScope
+from lantern.advice.proportion import is_slow_for_its_rows
+from lantern.advice.traversal import ancestors, main_scan
 from lantern.database.catalog import Table
+from lantern.database.planner import HYPOTHETICAL, Planned
 from lantern.plan.counters import examined, runs
-from lantern.plan.expression import Call, SubqueryUse, Symbol
+from lantern.plan.expression import Call, Column, SubqueryUse, Symbol
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
@@ -19,6 +31,9 @@ _MOST_PAGES_A_ROW = 20
 _EMPTY_SHARE = 0.75
 _ROW_OVERHEAD = 32  # Its header, its pointer and some padding.
 _MOST_ROWS_A_PAGE = 226
+_SLOW_MILLISECONDS = 10
+_MANY_RETURNED = 100
+_TOAST_POINTER = 18  # The width that ANALYZE finds for a value that is stored out of line.
 
 
 @check("heap_fetches", on=["Index Only Scan"])
@@ -109,3 +124,104 @@ def _only_walks(scan: Node) -> bool:
 def _is_filled_here(table: Table, ctx: CheckContext) -> bool:
     """The rows that this statement adds take room, and its scans do not see them."""
     return any(n.operation == "Insert" and n.relation_name == table.name for n in ctx.plan.nodes)
+
+
+@check("large_values")
+def large_values(root: Node, ctx: CheckContext) -> CheckResult:
+    """Most of a table is in its TOAST table, and each use of such a value fetches it from there."""
+    if not ctx.plan.analyzed or ctx.catalog is None:
+        return None
+    slow = [
+        it
+        for it in ctx.time.heavy(ctx.plan.nodes)
+        if ctx.time.own(it) >= _SLOW_MILLISECONDS and is_slow_for_its_rows(it, ctx)
+    ]
+    # EXPLAIN sends no rows, so it never fetches the values that the statement only returns.
+    for node in slow or (
+        [root] if (root.rows or 0) >= _MANY_RETURNED and not root.operation else []
+    ):
+        scan = main_scan(node)
+        if scan is None or (not slow and (scan.plan_width or 0) > (root.plan_width or 0) * 4):
+            continue
+        table = ctx.table(scan)
+        if (
+            table is None
+            or table.toast_pages < max(_MANY_PAGES, 2 * (table.pages or 0))
+            or not table.rows
+        ):
+            continue
+        texts = [
+            it
+            for it in (*node.conditions(), *node.output)
+            if bool(slow) != isinstance(parse(it), Column)
+        ]
+        names = dict.fromkeys(name for it in texts for name in ScanScope(scan).columns(parse(it)))
+        large = [
+            it
+            for it in names
+            if (column := table.columns.get(it))
+            and column.may_be_long
+            and column.width == _TOAST_POINTER
+        ]
+        if large and scan not in ctx.cured:
+            kind, size = "used" if slow else "returned", table.toast_pages * 8 / table.rows
+            seen = Message(f"toast.{kind}", step=node, columns=large, size=size, table=scan)
+            impact = ctx.time.own(node) if slow else ctx.time.total
+            return Finding(
+                "large_values",
+                node,
+                impact,
+                [seen],
+                [Message(f"toast.{kind}_advice")],
+                [],
+                scan,
+                [node],
+            )
+    return None
+
+
+@check("gin_pending_list", on=["Bitmap Index Scan"])
+def gin_pending_list(search: Node, ctx: CheckContext) -> CheckResult:
+    """The planner adds the pending pages to a search's cost, which shows when little was found."""
+    scan = next((it for it in ancestors(search) if it.relation_name), None)
+    if scan is None or not search.actual_loops or (search.total_cost or 0) < _MANY_PAGES:
+        return None
+    table = ctx.stored_table(scan)
+    index = (
+        next((it for it in table.indexes if it.name == search.index_name), None) if table else None
+    )
+    if (
+        index is None
+        or index.sql is None
+        or not index.has_pending_list
+        or any(it.operator_class.endswith("trgm_ops") for it in index.keys)
+    ):
+        return None
+    fresh = CreateIndex(
+        table.sql if table else "",
+        [f"({it.sql}) {it.operator_class}" for it in index.keys],
+        scan,
+        "gin",
+    )
+    planned = ctx.planner.plan([fresh])
+    nodes = planned.plan.nodes if isinstance(planned, Planned) else []
+    costs = [it.total_cost or 0 for it in nodes if it.index_name == HYPOTHETICAL.format(0)]
+    if (
+        not costs
+        or max(costs) > (search.total_cost or 0) / 10
+        or not is_slow_for_its_rows(search, ctx)
+    ):
+        return None
+    name = index.sql.replace("'", "''")
+    seen = Message("pending.cause", step=search, index=index.name)
+    fix = Maintenance("SELECT", [f"gin_clean_pending_list('{name}')"])
+    return Finding(
+        "gin_pending_list",
+        search,
+        ctx.time.own(search),
+        [seen],
+        [Message("pending.advice")],
+        [fix],
+        scan,
+        [search],
+    )

@@ -26,7 +26,7 @@ _REREAD = 2
 _HASHED_ROW = 64  # Bytes, beyond the row's width.
 
 
-@check("not_in_subquery", on=[SUBPLAN], supersedes=["large_offset"])
+@check("not_in_subquery", on=[SUBPLAN], supersedes=["large_offset"], unmeasured=True)
 def not_in_subquery(top: Node, ctx: CheckContext) -> CheckResult:
     if not _is_list(top) or top.parent is None:
         return None

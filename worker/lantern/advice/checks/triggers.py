@@ -18,7 +18,7 @@ _DOMINANT = 0.5
 _ON_REFERENCING_TABLE = "RI_ConstraintTrigger_c_"
 
 
-@check("slow_trigger")
+@check("slow_trigger", unmeasured=True)
 def slow_triggers(root: Node, ctx: CheckContext) -> Iterator[CheckResult]:
     plan = ctx.plan
     if not plan.triggers:

@@ -9,9 +9,9 @@ from lantern.engines import Engine
 from lantern.engines.postgres import flow, grouping, joins, ordering, scans
 from lantern.narration.acts import Layout
 from lantern.narration.conditions import Conditions
-from lantern.plan.early_stop import LIMIT, MERGE, mark_sides
+from lantern.plan.early_stop import mark_postgres_inputs
 from lantern.plan.expression import quoted
-from lantern.plan.operators import BITMAP_SEARCHES, READ_EVERYTHING
+from lantern.plan.operators import BITMAP_SEARCHES
 from lantern.plan.tree import Node
 
 _STRATEGIES = {
@@ -20,32 +20,6 @@ _STRATEGIES = {
     ("Aggregate", "Mixed"): "MixedAggregate",
     ("SetOp", "Hashed"): "HashSetOp",
 }
-
-
-def _mark_early_stops(node: Node) -> None:
-    kind, reason = node.node_type, node.stops_early
-    if kind in READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
-        return
-    if node.run_condition or (kind == "Limit" and _may_be_reached(node)):
-        reason = LIMIT
-    if reason:
-        for child in node.inputs:
-            child.stops_early = reason
-    elif node.join_type and len(node.inputs) == 2:
-        mark_sides(node, *node.inputs)
-    elif node.command and len(node.inputs) == 2:
-        # From version 18, a sorted INTERSECT or EXCEPT ends with its first input.
-        node.inputs[1].stops_early = MERGE
-
-
-def _may_be_reached(limit: Node) -> bool:
-    if limit.facts is None:
-        return True
-    count = limit.facts.limit
-    if count is None:
-        return False
-    fell_short = limit.actual_loops == 1 and count.isdigit() and (limit.rows or 0.0) < int(count)
-    return not fell_short
 
 
 def _quote(name: str) -> str:
@@ -131,7 +105,7 @@ ENGINE = Engine(
     conditions=Conditions,
     join_title=joins.title,
     quote=_quote,
-    mark_early_stops=_mark_early_stops,
+    mark_early_stops=mark_postgres_inputs,
     checks=Checklist(
         import_module(f"{checks.__name__}.{it.name}") for it in iter_modules(checks.__path__)
     ),

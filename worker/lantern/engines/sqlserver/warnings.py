@@ -22,7 +22,7 @@ _CODES = {
 }
 
 
-@check("missing_index")
+@check("missing_index", unmeasured=True)
 def missing_indexes(root: Node, ctx: CheckContext) -> Iterator[Finding]:
     by_table: dict[str | None, list[Node]] = {}
     for node in ctx.plan.nodes:
@@ -52,7 +52,7 @@ def _quoted(separator: str, *names: str) -> str:
     return separator.join(f"[{name.replace(']', ']]')}]" for name in names if name)
 
 
-@check(*_CODES.values(), *_SPILL_CODES.values(), *_OTHER_CODES)
+@check(*_CODES.values(), *_SPILL_CODES.values(), *_OTHER_CODES, unmeasured=True)
 def warnings(root: Node, ctx: CheckContext) -> Iterator[Finding]:
     general = dict.fromkeys(ctx.plan.showplan.warnings if ctx.plan.showplan else ())
     yield from _conversions([it for it in general if it.kind == _CONVERSION], ctx)

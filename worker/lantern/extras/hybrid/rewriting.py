@@ -2,6 +2,19 @@
 
 from dataclasses import replace
 
+from lantern.database.tokens import (
+    AFTER_WHERE,
+    Mentions,
+    Select,
+    Token,
+    Tokens,
+    at,
+    is_query,
+    read,
+    read_select,
+    spell,
+    syntax_error,
+)
 from lantern.errors import LanternError
 from lantern.extras.hybrid.binding import Scope, bind, unite
 from lantern.extras.hybrid.sources import (
@@ -16,19 +29,6 @@ from lantern.extras.hybrid.sources import (
     read_sources,
 )
 from lantern.extras.hybrid.stage import staged
-from lantern.extras.hybrid.tokens import (
-    AFTER_WHERE,
-    Mentions,
-    Select,
-    Token,
-    Tokens,
-    at,
-    is_query,
-    read,
-    read_select,
-    spell,
-    syntax_error,
-)
 from lantern.plan.expression import quoted
 
 _SET_OPERATORS = ("union", "intersect", "except")

@@ -7,9 +7,7 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
-from lantern.errors import LanternError
-from lantern.extras.hybrid.record import About, quoted_list
-from lantern.extras.hybrid.tokens import (
+from lantern.database.tokens import (
     Mentions,
     Tokens,
     at,
@@ -21,6 +19,8 @@ from lantern.extras.hybrid.tokens import (
     spell,
     syntax_error,
 )
+from lantern.errors import LanternError
+from lantern.extras.hybrid.record import About, quoted_list
 from lantern.plan.expression import quoted
 
 _TEXT_TYPES = ("text", "character varying", "bpchar", "citext")

@@ -14,6 +14,7 @@ dissolves them, and moves no filter across a window function.
 from dataclasses import replace
 from itertools import chain, count
 
+from lantern.database.tokens import Mentions, Select, Tokens, read, spell
 from lantern.extras.hybrid.sources import (
     COMMA,
     CROSS,
@@ -26,7 +27,6 @@ from lantern.extras.hybrid.sources import (
     ordinary_links,
     unsupported,
 )
-from lantern.extras.hybrid.tokens import Mentions, Select, Tokens, read, spell
 from lantern.plan.expression import quoted
 
 _LONGEST_NAME = 55  # PostgreSQL's 63, less room for a number.

@@ -27,6 +27,8 @@ class Token(NamedTuple):
     name: str = ""  # What it would name, if it can be an identifier.
     keyword: str = ""  # In lower case, if it can be one.
     inner: "Sequence[Token]" = ()
+    start: int = 0  # Its place in the text. Brackets end after the closing one.
+    end: int = 0
 
 
 Tokens = Sequence[Token]
@@ -45,7 +47,7 @@ def read(sql: str) -> list[Token]:
             levels[-1].append(token)
         elif len(levels) > 1 and _CLOSERS[levels[-2][-1].text] == token.text:
             inner = levels.pop()
-            levels[-1][-1] = levels[-1][-1]._replace(inner=inner)
+            levels[-1][-1] = levels[-1][-1]._replace(inner=inner, end=token.end)
         else:
             raise syntax_error(f'the query has a "{token.text}" that closes nothing')
         if token.text in _CLOSERS:
@@ -93,12 +95,16 @@ def _flat(sql: str) -> Iterator[Token]:
     for token in found:
         gap, text = sql[done : token.start], sql[max(token.start, done) : token.end + 1]
         if token.token_type is TokenType.IDENTIFIER:
-            yield Token(gap, text, token.text)
+            yield Token(gap, text, token.text, start=token.start, end=token.end + 1)
         elif text:
             # sqlglot takes ORDER BY and the like for one token.
             for number, part in enumerate(text.split() if _WORDS.fullmatch(text) else [text]):
                 name = part.translate(_LOWER) if _WORD.fullmatch(part) else ""
-                yield Token(" " if number else gap, part, name, "" if is_label else name)
+                done = sql.index(part, done if number else max(token.start, done)) + len(part)
+                place = {"start": done - len(part), "end": done}
+                yield Token(
+                    " " if number else gap, part, name, "" if is_label else name, (), **place
+                )
         done, is_label = token.end + 1, text == "." or text.lower() == "as"
 
 

@@ -1,10 +1,13 @@
 """Conditions on a wrapped column, rewritten to test the column itself and select the same rows."""
 
 import re
-from datetime import date, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
+from lantern.advice.context import CheckContext
 from lantern.advice.deparse import deparse
-from lantern.advice.finding import Message, Rewrite
+from lantern.advice.finding import COLUMN, Message, NewConditions
 from lantern.advice.predicates import EQUAL, Term
 from lantern.plan.expression import (
     Call,
@@ -18,7 +21,7 @@ from lantern.plan.expression import (
     conjuncts,
 )
 from lantern.plan.expression_parser import parse
-from lantern.plan.tree import Node, Plan
+from lantern.plan.tree import Node
 
 _INTEGERS = ("smallint", "integer", "bigint")
 _ZONED = "timestamp with time zone"
@@ -30,33 +33,48 @@ _FORMATS = {"YYYY": "year", "YYYY-MM": "month", "YYYY-MM-DD": "day"}
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
-def rewrite(terms: list[Term], column_type: str | None, scan: Node, plan: Plan) -> Rewrite | None:
+def rewrite(
+    terms: list[Term], column_type: str | None, scan: Node, ctx: CheckContext
+) -> NewConditions | None:
     """For the terms on one column, if each can be rewritten."""
-    parts = [_bare_test(term, column_type) for term in terms]
-    if not all(parts) or terms[0].is_plain:
+    settings = ctx.settings() if column_type == _ZONED else None
+    parts = [_bare_test(it, column_type, settings.time_zone if settings else "") for it in terms]
+    if not all(parts):
         return None
     key = {_ZONED: "rewrite.zoned", None: "rewrite.if_time"}.get(column_type, "rewrite.same")
-    return in_place_of_tests(parts, scan, plan, Message(key))
+    return in_place_of(terms, parts, scan, ctx, Message(key))
 
 
-def in_place_of_tests(parts: list[str], scan: Node, plan: Plan, reason: Message) -> Rewrite:
+def in_place_of(
+    terms: list[Term], parts: list[str], scan: Node, ctx: CheckContext, reason: Message
+) -> NewConditions:
     """Each part stands for one of the scan's tests."""
     tests = sum(len(conjuncts(parse(condition))) for condition in scan.conditions())
-    alone = tests == len(parts) and not any(node.join_type for node in plan.nodes)
-    return Rewrite(parts, alone, reason)
+    alone = tests == len(parts) and not any(node.join_type for node in ctx.plan.nodes)
+    return NewConditions(scan, terms[0].column, [it.source for it in terms], parts, alone, reason)
 
 
-def _bare_test(term: Term, column_type: str | None) -> str:
+def _bare_test(term: Term, column_type: str | None, zone: str) -> str:
+    if term.is_plain:
+        return _enum_label(term, column_type)
     if column_type in _INTEGERS:
         return _whole_number(term)
-    return _uuid(term) if column_type == "uuid" else _period(term, column_type)
+    return _uuid(term) if column_type == "uuid" else _period(term, column_type, zone)
+
+
+def _enum_label(term: Term, column_type: str | None) -> str:
+    """Text that is cast to an enum is not known until the statement runs."""
+    match term.value:
+        case Cast(Literal(text, "cstring" | "text"), type) if term.kind == EQUAL and column_type:
+            return f"{COLUMN} = {text}" if type.split(".")[-1] == column_type.split(".")[-1] else ""
+    return ""
 
 
 def _uuid(term: Term) -> str:
     """Only one spelling of a uuid can equal its text."""
     match term.key, term.value:
         case Cast(Column(), "text"), Literal() as value if term.kind == EQUAL:
-            return f"{term.column} = {value.text}" if _UUID.fullmatch(value.value) else ""
+            return f"{COLUMN} = {value.text}" if _UUID.fullmatch(value.value) else ""
     return ""
 
 
@@ -75,30 +93,70 @@ def _whole_number(term: Term) -> str:
             number += int(step) if sign == "-" else -int(step)
         case _:
             return ""
-    return f"{term.column} {test.operator} {number}"
+    return f"{COLUMN} {test.operator} {number}"
 
 
-def _period(term: Term, column_type: str | None) -> str:
-    test, value = term.source, term.value
+def _period(term: Term, column_type: str | None, zone: str) -> str:
+    test, key = term.source, term.key
     if column_type not in (*_TIMES, None) or not isinstance(test, Operation) or test.quantifier:
         return ""
-    bounds = _spelled_bounds(term.key, test.right) if test.right is value else None
-    if bounds is None:
+    key, named_zone = _without_zone(key) if column_type == _ZONED else (key, "")
+    bounds = (
+        _spelled_bounds(key, test.right, named_zone or zone) if test.right is term.value else None
+    )
+    if bounds is None or (named_zone and bounds[0][0] != "'"):
         return ""
+    if named_zone:
+        bounds = [f"timestamp {it} AT TIME ZONE '{named_zone}'" for it in bounds]
     start, end = bounds
     tests = {"=": [(">=", start), ("<", end)], ">=": [(">=", start)], ">": [(">=", end)]}
     tests |= {"<": [("<", start)], "<=": [("<", end)]}
-    return " AND ".join(f"{term.column} {op} {day}" for op, day in tests.get(test.operator, ()))
+    return " AND ".join(f"{COLUMN} {op} {day}" for op, day in tests.get(test.operator, ()))
 
 
-def _spelled_bounds(key: Expression, value: Expression) -> tuple[str, str] | None:
+def _without_zone(key: Expression) -> tuple[Expression, str]:
+    """The same expression of the column itself, and the zone that the column was moved to."""
+    match key:
+        case Cast(operand, type):
+            operand, zone = _without_zone(operand)
+            return Cast(operand, type), zone
+        case Phrase([Column() as time, *words, Literal() as name]) if (
+            " ".join(map(str, words)) == "AT TIME ZONE"
+        ):
+            return time, name.value
+        case Call("timezone", [Literal() as name, Column() as time]):
+            return time, name.value
+        case Call(function, arguments) if arguments:
+            parts = [_without_zone(it) for it in arguments]
+            return Call(function, [it for it, _ in parts]), max(zone for _, zone in parts)
+    return key, ""
+
+
+def _spelled_bounds(key: Expression, value: Expression, zone: str) -> list[str] | None:
     match value:
         case Literal(_, type) if type != _ZONED or isinstance(key, Call):
             days = _bounds(_unit(key, value.value), value.value)
-            return (f"'{days[0]}'", f"'{days[1]}'") if days else None
-        case _ if _is_today(value):
-            return (deparse(value), f"{deparse(value)} + 1") if _unit(key, "") == "day" else None
+            if days and _have_one_midnight(days, zone):
+                return [f"'{day}'" for day in days]
+        case _ if _is_today(value) and _unit(key, "") == "day":
+            # The statement will be run on other days too.
+            coming = [date.today() + timedelta(days) for days in range(-366, 366)]
+            if _have_one_midnight(coming, zone):
+                return [deparse(value), f"{deparse(value)} + 1"]
     return None
+
+
+def _have_one_midnight(days: Iterable[date], zone: str) -> bool:
+    """Where clocks change at midnight, a day need not start when its date says."""
+    if zone in ("", "UTC", "GMT"):
+        return True
+    try:
+        # PostgreSQL takes a bare name such as CET for a fixed offset.
+        rules = ZoneInfo(zone if re.fullmatch(r"\w+(/[-+\w]+)+", zone) else "")
+    except (KeyError, ValueError, OSError):
+        return False
+    midnights = [datetime.combine(day, datetime.min.time(), rules) for day in days]
+    return all(it.utcoffset() == it.replace(fold=1).utcoffset() for it in midnights)
 
 
 def _is_today(value: Expression) -> bool:

@@ -1,0 +1,1 @@
+"""Edits of the user's statement that give the same rows."""
