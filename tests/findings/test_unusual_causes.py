@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from lantern import saved
+
 ROWS = """
     CREATE TABLE t WITH (autovacuum_enabled = off) AS
     SELECT g AS id, g % 500 AS tenant, 'u' || g AS mail, 'done' AS state, point(g, g) AS place
@@ -98,3 +100,33 @@ def test_statistics_get_the_target_that_they_need(session):
         SET enable_hashjoin = off; SET enable_mergejoin = off""")
     found = first(session, "SELECT count(*) FROM t JOIN u USING (id) WHERE a = 7 AND b = 7")
     assert found["Fix"][1] == "ALTER STATISTICS public.stats_t_a_b SET STATISTICS 500"
+
+
+@pytest.mark.parametrize(
+    ("setup", "condition", "fix"),
+    [
+        ("CREATE EXTENSION intarray", "tags @> '{7}'", "USING gin (tags gin__int_ops)"),
+        ("CREATE INDEX ON t (word text_pattern_ops)", "word > 'k9998'", "(word)"),
+        ('CREATE INDEX ON t (word COLLATE "POSIX")', "word = 'k7'", "(word)"),
+        ("SELECT", "(doc ->> 'n')::int = 7", None),
+        ("SELECT", "abs(tags[1] - 500) < 2", None),
+    ],
+)
+def test_only_an_index_that_works_and_is_safe_is_advised(session, setup, condition, fix):
+    session.execute(f"""
+        CREATE TABLE t AS SELECT ARRAY[g] AS tags, 'k' || g AS word, jsonb_build_object('n', g) doc
+        FROM generate_series(1, 30000) g; {setup}; ANALYZE t""")
+    query = f"SELECT * FROM t WHERE {condition}"
+    found = session.explain_json("NARRATE rule, ANALYZE, TIMING off", query)["Lantern"]["Findings"]
+    expected = [f"CREATE INDEX CONCURRENTLY ON public.t {fix}"] if fix else []
+    assert [statement for it in found for statement in it["Fix"]] == expected
+
+
+def test_a_parallel_plan_keeps_its_note_on_a_wrong_estimate():
+    (report,) = saved.narrate("""
+Gather  (cost=0.00..9.00 rows=30 width=4) (actual time=0.1..9.0 rows=3000 loops=1)
+  Workers Planned: 2
+  Workers Launched: 2
+  ->  Parallel Seq Scan on t  (cost=0.00..9.00 rows=10 width=4) (actual time=0..8 rows=1000 loops=3)
+Execution Time: 9.1 ms""")
+    assert "expected 10 rows in each process from step 1, and got 100 times" in report.notes[0]

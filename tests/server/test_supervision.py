@@ -130,9 +130,9 @@ def test_the_worker_holds_nothing_of_the_servers(own, own_cluster):
 
 
 def test_a_hot_standby_narrates_and_follows_the_store(own, own_cluster, new_cluster):
-    own.execute("CREATE TABLE items (id int)")
+    own.execute("CREATE TABLE items AS SELECT generate_series(1, 30000) AS id; ANALYZE items")
     standby = new_cluster(standby_of=own_cluster).connect()
-    assert "items" in standby.narrate("TABLE items", "ANALYZE")
+    assert "Planned, not built" in standby.narrate("SELECT FROM items WHERE id = 1", "ANALYZE")
     own.execute("SELECT lantern.pool($$UPDATE pg SET desc = 'peruse' WHERE name = 'seqscan'$$)")
     try:
         eventually(lambda: "peruse" in standby.narrate("TABLE items").lower())

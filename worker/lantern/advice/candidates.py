@@ -159,11 +159,12 @@ def _special(term: Term, advisor: IndexAdvisor) -> Iterator[IndexCandidate]:
     ):
         yield IndexCandidate([term], [key], "hash")
     if term.kind == CONTAINS:
-        yield from (IndexCandidate([term], [key], method) for method in ("gin", "gist"))
-        if (
-            column and column.type == "integer[]"
-        ):  # The extension intarray has operators of its own.
+        yield IndexCandidate([term], [key], "gin")
+        # The extension intarray has operators of its own. Its GiST index refuses long arrays.
+        if column and column.type == "integer[]":
             yield IndexCandidate([term], [f"{key} gin__int_ops"], "gin")
+        else:
+            yield IndexCandidate([term], [key], "gist")
 
 
 def _for_arm(term: Term, advisor: IndexAdvisor) -> IndexCandidate | None:

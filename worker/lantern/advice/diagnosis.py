@@ -121,6 +121,10 @@ def _ranked(findings: list[Finding], ctx: CheckContext) -> list[Finding]:
     """The costliest first. Those that have one remedy are told once."""
     if len(findings) < 2:
         return findings
+    for cure, other in product(findings, findings):
+        if cure.code == other.code and not other.tested and _outdoes(cure, other):
+            # The check for that very cause knows best what it saw, and where.
+            cure.node, cure.table, cure.evidence = other.node, other.table, other.evidence
     findings = [it for it in findings if not any(_outdoes(other, it) for other in findings)]
     # Compiling is counted in the time of whichever node first needed the code.
     running = ctx.time.total - ctx.time.compiling

@@ -498,6 +498,7 @@ summary:
 note:
   too_many: "Note: the planner expected $expected$ from step $step$, $factor$ times too many."
   too_few: "Note: the planner expected $expected$ from step $step$, and got $factor$ times as many."
+  each_process: $rows$ in each process
   none_came: "Note: the planner expected $expected$ from step $step$, and got none."
   no_spill: Nothing spilled to disk.
   little_after: Nothing spilled to disk, and the steps after it took $time$ in all.

@@ -155,7 +155,8 @@ def estimate_notes(ctx: NarrationContext, steps: list[Step], total: float) -> tu
     """Of a harmless wrong estimate. Inputs are told first, so the first is where it starts."""
     for act in ctx.layout.acts:
         node = act.loop or act.node
-        if max(node.rows or 0.0, node.plan_rows or 0.0) >= _MANY_ROWS and node.actual_loops == 1:
+        once = node.actual_loops == (node.processes if node.shared else 1)
+        if max(node.rows or 0.0, node.plan_rows or 0.0) >= _MANY_ROWS and once:
             if not (
                 node.members or node.node_type in _UNCOUNTED or 1 / WRONG < error_of(node) < WRONG
             ):
@@ -167,6 +168,8 @@ def _wrong_estimate(node: Node, act: Act, ctx: NarrationContext) -> str:
     error, phrases = error_of(node), ctx.phrases
     key = "note.too_few" if error > 1 else "note.too_many" if node.rows else "note.none_came"
     expected = phrases.count("count.row", node.plan_rows or 0.0)
+    if node.shared and node.processes > 1:
+        expected = phrases.say("note.each_process", rows=expected)
     return phrases.say(
         key, expected=expected, step=act.number, factor=f"{max(error, 1 / error):,.0f}"
     )

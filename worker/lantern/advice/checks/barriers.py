@@ -1,18 +1,17 @@
-"""What keeps a condition away from an index, or a LIMIT away from a scan, for a person to weigh."""
+"""What keeps a condition or a LIMIT away from a table's scan, where a person has to decide."""
 
 import re
 from itertools import islice
 
 from lantern.advice.context import CheckContext, check, counted
-from lantern.advice.deparse import TEXT_TYPES, deparse, is_fit_for_index
+from lantern.advice.deparse import deparse
 from lantern.advice.finding import CheckResult, Finding, Message
 from lantern.advice.missing_index import FEW, discards, examined_to_keep
 from lantern.advice.predicates import EQUAL, LIST, RANGE, ScanScope, is_subplan
-from lantern.advice.proportion import MANY_ROWS, is_slow_for_its_rows
+from lantern.advice.proportion import MANY_ROWS
 from lantern.advice.traversal import ancestors, main_scan, source_of
-from lantern.plan.counters import examined, rows_of
-from lantern.plan.expression import Call, Cast, Literal, Operation, conjuncts
-from lantern.plan.expression_parser import parse
+from lantern.plan.counters import examined
+from lantern.plan.expression import Cast
 from lantern.plan.operators import APPENDS, JOINS
 from lantern.plan.partitions import named_table
 from lantern.plan.tree import Node
@@ -136,72 +135,6 @@ def needless_union(append: Node, ctx: CheckContext) -> CheckResult:
         main_scan(append),
         above,
     )
-
-
-@check("random_order", on=["Sort"], supersedes=["sort_spill"], unmeasured=True)
-def random_order(sort: Node, ctx: CheckContext) -> CheckResult:
-    source = sort.inputs[0] if sort.inputs else sort
-    if not sort.stops_early or sort.sort_key[:1] != ("(random())",) or rows_of(source) < MANY_ROWS:
-        return None
-    seen = Message("shuffle.cause", step=sort)
-    return Finding(
-        "random_order",
-        sort,
-        ctx.time.whole(sort),
-        [seen],
-        [Message("shuffle.advice")],
-        [],
-        main_scan(sort),
-        sort.walk(),
-    )
-
-
-@check("index_defeated", on=["Seq Scan"])
-def unindexable_test(scan: Node, ctx: CheckContext) -> CheckResult:
-    """The only test is one that no index can serve as it is written."""
-    if not scan.filter or (
-        not discards(scan, ctx, MANY_ROWS, MANY_ROWS, FEW)
-        and not (scan.removed and is_slow_for_its_rows(scan, ctx))
-    ):
-        return None
-    scope = ScanScope(scan)
-    for test in conjuncts(parse(scan.filter)):
-        key = test.left if isinstance(test, Operation) and scope.is_own(test.left) else None
-        match key:
-            case Call(name, [_, Literal()]) if name.endswith("similarity"):
-                kind = "similarity"
-            case Call("to_tsvector", [_]):
-                kind = "configuration"
-            case Cast(Operation(_, "->>" | "#>>"), type) if type not in TEXT_TYPES:
-                kind = "parsed"
-            case Call(
-                "sqrt"
-                | "acos"
-                | "asin"
-                | "abs"
-                | "power"
-                | "pow"
-                | "st_distance"
-                | "earth_distance"
-            ) if not is_fit_for_index(key):
-                kind = "distance"
-            case _:
-                continue
-        evidence = [
-            examined_to_keep(scan, "search.examined"),
-            Message(f"unindexable.{kind}", key=deparse(key)),
-        ]
-        return Finding(
-            "index_defeated",
-            scan,
-            ctx.time.own(scan),
-            evidence,
-            [Message(f"unindexable.{kind}_advice")],
-            [],
-            scan,
-            [scan],
-        )
-    return None
 
 
 @check("not_pushed_down", on=["Foreign Scan", *JOINS])

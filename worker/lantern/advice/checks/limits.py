@@ -1,4 +1,4 @@
-"""large_offset and sort_for_limit: many rows handled for the sake of a few."""
+"""Many rows were handled for the sake of the few that a LIMIT keeps."""
 
 from lantern.advice.context import CheckContext, check, counted
 from lantern.advice.deparse import TEXT_TYPES
@@ -180,3 +180,25 @@ def nearest_neighbours(limit: Node, ctx: CheckContext) -> CheckResult:
     )
     finding.advice = [Message("nearest.advice")]
     return finding
+
+
+@check("random_order", on=["Sort"], supersedes=["sort_spill"], unmeasured=True)
+def random_order(sort: Node, ctx: CheckContext) -> CheckResult:
+    source = sort.inputs[0] if sort.inputs else sort
+    if (
+        not sort.stops_early
+        or sort.sort_key[:1] != ("(random())",)
+        or rows_of(source) < _MANY_SORTED
+    ):
+        return None
+    seen = Message("shuffle.cause", step=sort)
+    return Finding(
+        "random_order",
+        sort,
+        ctx.time.whole(sort),
+        [seen],
+        [Message("shuffle.advice")],
+        [],
+        main_scan(sort),
+        sort.walk(),
+    )

@@ -3,15 +3,17 @@
 import re
 
 from lantern.advice.context import CheckContext, check, counted
-from lantern.advice.finding import CheckResult, Inconclusive, Message
+from lantern.advice.deparse import TEXT_TYPES, deparse, is_fit_for_index
+from lantern.advice.finding import CheckResult, Finding, Inconclusive, Message
 from lantern.advice.indexes import IndexAdvisor
 from lantern.advice.missing_index import FEW, FilteredScan, discards, examined_to_keep, missing
 from lantern.advice.non_sargable import defeated, unfit_form
 from lantern.advice.predicates import EQUAL, RANGE, Predicates, ScanScope, Term
+from lantern.advice.proportion import is_slow_for_its_rows
 from lantern.advice.statistics import ESTIMATE_CODES
 from lantern.advice.traversal import source_of
 from lantern.plan.counters import examined, rows_of
-from lantern.plan.expression import Call, Column, Expression
+from lantern.plan.expression import Call, Cast, Column, Expression, Literal, Operation, conjuncts
 from lantern.plan.expression_parser import parse
 from lantern.plan.operators import JOINS
 from lantern.plan.tree import Node
@@ -145,4 +147,52 @@ def joined_scan(join: Node, ctx: CheckContext) -> CheckResult:
             terms = [it for it in advisor.scope.read(condition).terms if it.kind == EQUAL]
             predicates = Predicates(terms, [], [])
             return defeated(filtered, predicates) or missing(filtered, predicates)
+    return None
+
+
+@check("index_defeated", on=["Seq Scan"])
+def unindexable_test(scan: Node, ctx: CheckContext) -> CheckResult:
+    """The only test is one that no index can serve as it is written."""
+    if not scan.filter or (
+        not discards(scan, ctx, _MANY_ROWS, _SMALL_TABLE, FEW)
+        and not (scan.removed and is_slow_for_its_rows(scan, ctx))
+    ):
+        return None
+    scope = ScanScope(scan)
+    for test in conjuncts(parse(scan.filter)):
+        key = test.left if isinstance(test, Operation) and scope.is_own(test.left) else None
+        match key:
+            case Call(name, [_, Literal()]) if name.endswith("similarity"):
+                kind = "similarity"
+            case Call("to_tsvector", [_]):
+                kind = "configuration"
+            case Cast(Operation(_, "->>" | "#>>"), type) if type not in TEXT_TYPES:
+                kind = "parsed"
+            case Call(
+                "sqrt"
+                | "acos"
+                | "asin"
+                | "abs"
+                | "power"
+                | "pow"
+                | "st_distance"
+                | "earth_distance"
+            ) if not is_fit_for_index(key):
+                kind = "distance"
+            case _:
+                continue
+        evidence = [
+            examined_to_keep(scan, "search.examined"),
+            Message(f"unindexable.{kind}", key=deparse(key)),
+        ]
+        return Finding(
+            "index_defeated",
+            scan,
+            ctx.time.own(scan),
+            evidence,
+            [Message(f"unindexable.{kind}_advice")],
+            [],
+            scan,
+            [scan],
+        )
     return None

@@ -1,4 +1,4 @@
-"""heap_fetches and table_bloat: tables that VACUUM has not kept up with."""
+"""How rows are stored: what VACUUM has not kept up with, and values that are out of line."""
 
 from lantern.advice.context import CheckContext, check, counted
 from lantern.advice.deparse import table_sql

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from lantern.advice.finding import Message
-from lantern.advice.rewrites.statement import (
-    Proposal,
-    Select,
+from lantern.advice.rewrites.statement import Proposal, Select
+from lantern.advice.rewrites.text import (
     after,
     bare,
     before,

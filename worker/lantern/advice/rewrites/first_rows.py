@@ -8,10 +8,8 @@ from msgspec import Struct
 from lantern.advice.finding import CreateIndex, Message
 from lantern.advice.predicates import ScanScope
 from lantern.advice.proportion import lost_bet
-from lantern.advice.rewrites.statement import (
-    ColumnRef,
-    Proposal,
-    Select,
+from lantern.advice.rewrites.statement import ColumnRef, Proposal, Select
+from lantern.advice.rewrites.text import (
     comparison,
     direction_of,
     instead,

@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from lantern.advice.finding import Message
-from lantern.advice.rewrites.statement import (
+from lantern.advice.rewrites.statement import FromItem, Proposal, Query, Select
+from lantern.advice.rewrites.text import (
     Edit,
-    FromItem,
-    Proposal,
-    Query,
-    Select,
     after,
     before,
     comparison,

@@ -6,7 +6,8 @@ from lantern.advice.context import CheckContext
 from lantern.advice.deparse import deparse, tests_of
 from lantern.advice.finding import COLUMN, NewConditions, Rewrite
 from lantern.advice.predicates import condition_of
-from lantern.advice.rewrites.statement import flat, instead, query_of
+from lantern.advice.rewrites.statement import query_of
+from lantern.advice.rewrites.text import flat, instead
 from lantern.advice.traversal import main_scan
 from lantern.database.planner import Planned
 from lantern.database.tokens import conjuncts

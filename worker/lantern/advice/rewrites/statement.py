@@ -12,6 +12,19 @@ from msgspec import Struct
 from lantern.advice.context import CheckContext
 from lantern.advice.finding import CreateIndex, Message
 from lantern.advice.predicates import calls_of
+from lantern.advice.rewrites.text import (
+    Edit,
+    after,
+    bare,
+    before,
+    direction_of,
+    disjuncts,
+    flat,
+    is_qualified,
+    without_alias,
+    without_direction,
+    words,
+)
 from lantern.database.catalog import Function, Table
 from lantern.database.planner import Planned
 from lantern.database.tokens import (
@@ -23,22 +36,15 @@ from lantern.database.tokens import (
     is_query,
     listed,
     read,
-    split,
 )
 from lantern.errors import LanternError
 from lantern.plan.expression import unquoted
 from lantern.plan.partitions import named_table
 
-Edit = tuple[int, int, str]  # The text from one offset up to another, and what replaces it.
-
 _CLAUSES = (
     "select update delete from set where group having window order limit offset fetch for returning"
 )
 _JOIN_WORDS = frozenset({"natural", "inner", "left", "right", "full", "cross", "outer", "join"})
-_DIRECTIONS = ("asc", "desc", "nulls", "first", "last")
-# Words that would be taken for a column where they end an expression.
-_CLOSING = ("end", "null", "true", "false", "isnull", "notnull")
-_OPERATORS = "and or not is like ilike in between then else when case distinct zone collate from"
 
 
 class Proposal(Struct):
@@ -180,7 +186,7 @@ class Select:
         for item in self.sources:
             alias = item.alias.name
             columns = map(unquoted, item.table.columns) if item.table else ()
-            is_opaque = item.table is None and not all(map(_is_qualified, pieces))
+            is_opaque = item.table is None and not all(map(is_qualified, pieces))
             starred = any(len(it) == 1 and it[0].text == "*" for it in pieces)
             if (
                 is_opaque
@@ -353,112 +359,6 @@ class Query:
         for start, end, new in sorted(edits, key=lambda it: it[:2], reverse=True):
             text = text[:start] + new + text[end:]
         return text
-
-
-def instead(tokens: Tokens, text: str) -> Edit:
-    return tokens[0].start, tokens[-1].end, text
-
-
-def before(tokens: Tokens, text: str) -> Edit:
-    return tokens[0].start, tokens[0].start, text
-
-
-def after(tokens: Tokens, text: str) -> Edit:
-    return tokens[-1].end, tokens[-1].end, text
-
-
-def without(tokens: Tokens) -> Edit:
-    """The space before them goes too, unless a comment needs it."""
-    gap = tokens[0].gap
-    return tokens[0].start - (0 if gap.strip() else len(gap)), tokens[-1].end, ""
-
-
-def flat(tokens: Tokens) -> Iterator[Token]:
-    for token in tokens:
-        yield token
-        yield from flat(token.inner)
-
-
-def words(tokens: Tokens) -> list[str]:
-    return [it.keyword or it.text for it in tokens]
-
-
-def bare(tokens: Tokens) -> Tokens:
-    """Without brackets around the whole."""
-    while (
-        len(tokens) == 1
-        and tokens[0].text == "("
-        and not is_query(tokens[0].inner)
-        and len(listed(tokens[0].inner)) == 1
-    ):
-        tokens = tokens[0].inner
-    return tokens
-
-
-def disjuncts(condition: Tokens, opens: bool = True) -> list[Tokens]:
-    condition = bare(condition) if opens else condition
-    depth, cuts = 0, set()
-    for i, token in enumerate(condition):
-        depth += (token.keyword == "case") - (token.keyword == "end")
-        if token.keyword == "or" and not depth:
-            cuts.add(i)
-    arms = split(condition, cuts.__contains__)
-    return [part for it in arms for part in disjuncts(it)] if cuts else arms
-
-
-def comparison(condition: Tokens) -> tuple[Tokens, str, Tokens]:
-    """Its sides and its operator, if it is one comparison and no more."""
-    condition = bare(condition)
-    places = [
-        i for i, it in enumerate(condition) if it.text in ("=", "<", ">", "<=", ">=", "<>", "!=")
-    ]
-    if len(places) != 1 or any(it.keyword in _OPERATORS.split() for it in condition):
-        return (), "", ()
-    return (
-        condition[: places[0]],
-        condition[places[0]].text.replace("!=", "<>"),
-        condition[places[0] + 1 :],
-    )
-
-
-def without_direction(key: Tokens) -> Tokens:
-    while len(key) > 1 and key[-1].keyword in _DIRECTIONS:
-        key = key[:-1]
-    return key
-
-
-def direction_of(key: Tokens) -> str:
-    return "".join(f" {it.text.upper()}" for it in key[len(without_direction(key)) :])
-
-
-def without_alias(item: Tokens) -> Tokens:
-    if at(item, len(item) - 2).keyword == "as":
-        return item[:-2]
-    ends_value = len(item) > 1 and (item[-2].name or item[-2].text[0] in "('0123456789")
-    is_label = item[-1].name and item[-1].keyword not in _CLOSING
-    return (
-        item[:-1]
-        if ends_value and is_label and item[-2].keyword not in (*_OPERATORS.split(), "over")
-        else item
-    )
-
-
-def _is_qualified(tokens: Tokens) -> bool:
-    """Is every name that could be a column given with its table?"""
-    for i, token in enumerate(tokens):
-        neighbours = at(tokens, i - 1).text, at(tokens, i + 1).text
-        is_word = token.keyword in (*_OPERATORS.split(), *_CLOSING, *_DIRECTIONS)
-        if (
-            token.name
-            and not is_word
-            and "." not in neighbours
-            and neighbours[0] != "::"
-            and neighbours[1] != "("
-        ):
-            return False
-        if not _is_qualified(token.inner):
-            return False
-    return True
 
 
 def _opens_clause(tokens: Tokens, i: int) -> bool:
