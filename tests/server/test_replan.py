@@ -240,3 +240,24 @@ def test_waiting_for_a_lock_is_called_that(db):
     told = report(db, "SELECT * FROM (SELECT * FROM one LIMIT 1 FOR UPDATE) s")
     releasing.join()
     assert told["Verdict"] == "unexplained" and "went on waiting" in told["Summary"]
+
+
+@pytest.mark.parametrize("query", ["SELECT count(*) > 0 FROM t", "SELECT max(n) FROM t"])
+def test_needless_work_in_parallel_workers_is_not_healthy(db, query):
+    db.execute("""
+        SET max_parallel_workers_per_gather = 2; SET min_parallel_table_scan_size = 0;
+        SET parallel_setup_cost = 0""")
+    told = db.explain_json("NARRATE rule, ANALYZE, TIMING off", query)
+    assert told["Plan"]["Partial Mode"] == "Finalize"
+    assert told["Lantern"]["Verdict"] != "healthy"
+
+
+def test_a_trigger_with_a_slow_statement_is_told_once(db):
+    db.execute("""
+        CREATE TEMP TABLE events (n int);
+        CREATE FUNCTION pg_temp.look() RETURNS trigger LANGUAGE plpgsql AS
+            'BEGIN PERFORM FROM t WHERE t.n = NEW.n; RETURN NEW; END';
+        CREATE TRIGGER look AFTER INSERT ON events FOR EACH ROW EXECUTE FUNCTION pg_temp.look()""")
+    (found,) = report(db, "INSERT INTO events SELECT generate_series(1, 60)")["Findings"]
+    assert found["Code"] == "slow_trigger"
+    assert found["Fix"] == ["CREATE INDEX CONCURRENTLY ON public.t (n)"]

@@ -147,6 +147,8 @@ def test_installing_over_the_last_release_while_it_runs(bare_postgres, new_clust
     for cluster, session in zip(clusters, sessions, strict=True):
         assert_every_kind_works(session)
         assert_works(session)
+        session.execute("CREATE TABLE slow AS SELECT generate_series(1, 30000) AS n; ANALYZE slow")
+        assert "CREATE INDEX" in session.narrate("SELECT FROM slow WHERE n = 1", "ANALYZE")
         assert "Reconnect" in error_of(session, UPDATE).message_hint
         cluster.restart()
         cluster.sql(UPDATE)

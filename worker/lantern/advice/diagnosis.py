@@ -122,7 +122,7 @@ def _ranked(findings: list[Finding], ctx: CheckContext) -> list[Finding]:
     if len(findings) < 2:
         return findings
     for cure, other in product(findings, findings):
-        if cure.code == other.code and not other.tested and _outdoes(cure, other):
+        if cure.code == other.code and other.node and not other.tested and _outdoes(cure, other):
             # The check for that very cause knows best what it saw, and where.
             cure.node, cure.table, cure.evidence = other.node, other.table, other.evidence
     findings = [it for it in findings if not any(_outdoes(other, it) for other in findings)]
@@ -138,7 +138,8 @@ def _ranked(findings: list[Finding], ctx: CheckContext) -> list[Finding]:
 
 def _outdoes(cure: Finding, other: Finding) -> bool:
     """What the planner has confirmed leaves no need for a guess about the same step."""
-    if cure is other or not cure.tested or other.node not in cure.explains:
+    same = other.node in cure.explains if other.node else other.code == cure.code
+    if cure is other or not cure.tested or not same:
         return False
     if other.tested:
         return (

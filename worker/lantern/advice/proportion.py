@@ -43,6 +43,9 @@ def _excesses(node: Node, ctx: CheckContext) -> Iterator[Excess]:
     rows, own, whole = node.rows or 0.0, ctx.time.own(node), ctx.time.whole(node)
     given, kept = [it.rows or 0.0 for it in node.inputs], counted(rows, node)
     most = max(given, default=0.0)
+    if node.partial_mode == "Finalize":  # The rows went into its partial step, in the workers.
+        partial = next((it for it in node.walk() if it.partial_mode == "Partial"), node)
+        most = sum(it.rows or 0.0 for it in partial.inputs)
 
     def excess(kind: str, count: float, impact: float = whole, unit: str = "count.row") -> Excess:
         return Excess(

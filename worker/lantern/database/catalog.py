@@ -1,6 +1,7 @@
 """Facts about tables, fetched only when a finding needs them and only as the caller sees them.
 
 They come from `lookup.sql`. Names of columns and `sql` names are quoted as EXPLAIN quotes them.
+A new field needs a default: until it restarts, a server answers with its last release's query.
 """
 
 from collections.abc import Callable, Collection
@@ -132,20 +133,20 @@ class Settings(Struct):
     max_worker_processes: int
     partition_pruning: bool
     hash_joins: bool
-    join_collapse_limit: int
-    from_collapse_limit: int
-    random_page_cost: float
-    time_zone: str
     trigram_schema: str | None  # Where pg_trgm is installed.
+    join_collapse_limit: int = 8
+    from_collapse_limit: int = 8
+    random_page_cost: float = 4
+    time_zone: str = "unknown"
 
 
 class Answer(Struct):
     settings: Settings
     tables: tuple[Table, ...]
     foreign_keys: tuple[ForeignKey, ...]
-    functions: tuple[Function, ...]
-    views: tuple[View, ...]
     installable: bool
+    functions: tuple[Function, ...] = ()
+    views: tuple[View, ...] = ()
 
 
 class Catalog:
