@@ -17,7 +17,7 @@
 
 #define MAX_STATEMENTS		32
 #define MEASURED_RUNS		8
-#define SLOW_RUN_MS			0.5
+#define SLOW_RUN_MS			0.2
 #define MAX_TEXT_LENGTH		10000
 
 typedef struct NestedStatement
