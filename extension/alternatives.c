@@ -44,27 +44,7 @@ plan_without(const char *setting, const PlannerInput *input, const char *source_
 	set_config_option(setting, "0", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
 	plan = pg_plan_query(query, source_text, input->cursor_options, input->params);
 	AtEOXact_GUC(true, level);
-
-	/* A penalty cost would start the JIT compiler for nothing. */
-	plan->jitFlags = 0;
 	return plan;
-}
-
-/*
- * The executor's hooks are passed by: to other extensions, the end of this plan
- * would be the end of the user's EXPLAIN. HypoPG would forget its indexes.
- */
-static void
-append_unchosen(StringInfo out, PlannedStmt *plan, QueryDesc *chosen, bool generic)
-{
-	QueryDesc  *query = CreateQueryDesc(plan, chosen->sourceText, chosen->snapshot,
-										InvalidSnapshot, None_Receiver, chosen->params,
-										chosen->queryEnv, 0);
-
-	standard_ExecutorStart(query, EXPLAIN_ONLY_FLAGS(generic));
-	append_plan(out, query, false, false, NULL);
-	standard_ExecutorEnd(query);
-	FreeQueryDesc(query);
 }
 
 /* The members "penalty" and "alternatives" of a JSON object. */
@@ -85,7 +65,8 @@ plan_alternatives(QueryDesc *chosen, const PlannerInput *input, List *settings, 
 		MemoryContext caller = MemoryContextSwitchTo(scratch);
 
 		appendStringInfo(out, "%s\"%s\":{", foreach_current_index(cell) ? "," : "", setting);
-		append_unchosen(out, plan_without(setting, input, chosen->sourceText), chosen, generic);
+		append_unrun(out, plan_without(setting, input, chosen->sourceText), chosen->sourceText,
+					 chosen->snapshot, chosen->params, chosen->queryEnv, generic);
 		appendStringInfoChar(out, '}');
 
 		MemoryContextSwitchTo(caller);

@@ -122,6 +122,8 @@ extern char *with_unprinted_plans(Capture *capture, char *explained);
 /* print.c */
 extern void append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing,
 						const char *creates);
+extern void append_unrun(StringInfo out, PlannedStmt *plan, const char *text, Snapshot snapshot,
+						 ParamListInfo params, QueryEnvironment *environment, bool generic);
 
 /* walk.c */
 typedef struct PlanPlace

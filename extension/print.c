@@ -70,3 +70,23 @@ append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing, const c
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);
 }
+
+/*
+ * The same, for a plan that is not to run. Starting the executor checks the
+ * caller's privileges. Its hooks are passed by: to other extensions, the end of
+ * this plan would be the end of the user's EXPLAIN. HypoPG would forget its indexes.
+ */
+void
+append_unrun(StringInfo out, PlannedStmt *plan, const char *text, Snapshot snapshot,
+			 ParamListInfo params, QueryEnvironment *environment, bool generic)
+{
+	QueryDesc  *query = CreateQueryDesc(plan, text, snapshot, InvalidSnapshot, None_Receiver,
+										params, environment, 0);
+
+	/* A high cost would start the JIT compiler for nothing. */
+	plan->jitFlags = 0;
+	standard_ExecutorStart(query, EXPLAIN_ONLY_FLAGS(generic));
+	append_plan(out, query, false, false, NULL);
+	standard_ExecutorEnd(query);
+	FreeQueryDesc(query);
+}

@@ -124,10 +124,6 @@ ignores_parameters(const Capture *capture)
 	return capture && capture->is_generic && plan_cache_mode != PLAN_CACHE_MODE_FORCE_CUSTOM_PLAN;
 }
 
-/*
- * Starting the executor checks the caller's privileges. Its hooks are passed
- * by: to other extensions, the end of this plan would be the end of a statement.
- */
 static void
 plan_and_print(StringInfo out, const char *text, const Capture *capture)
 {
@@ -136,7 +132,6 @@ plan_and_print(StringInfo out, const char *text, const Capture *capture)
 	TimestampTz start = GetCurrentTimestamp();
 	Query	   *query = analyze(text, params, environment);
 	PlannedStmt *plan;
-	QueryDesc  *description;
 
 	append_columns(out, query);
 	replanned = query;
@@ -145,13 +140,7 @@ plan_and_print(StringInfo out, const char *text, const Capture *capture)
 	replanned = NULL;
 	appendStringInfo(out, "\"time\":%.3f,", (GetCurrentTimestamp() - start) / 1000.0);
 
-	plan->jitFlags = 0;
-	description = CreateQueryDesc(plan, text, GetActiveSnapshot(), InvalidSnapshot, None_Receiver,
-								  params, environment, 0);
-	standard_ExecutorStart(description, EXPLAIN_ONLY_FLAGS(false));
-	append_plan(out, description, false, false, NULL);
-	standard_ExecutorEnd(description);
-	FreeQueryDesc(description);
+	append_unrun(out, plan, text, GetActiveSnapshot(), params, environment, false);
 }
 
 static void

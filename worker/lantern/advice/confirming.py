@@ -79,7 +79,7 @@ def _methods(scan: Node, planned: Planned) -> Counter[tuple[object, ...]]:
     scans = [
         it for it in planned.plan.nodes if it.relation_name and named_table(it) == named_table(scan)
     ]
-    ways = Counter(
+    return Counter(
         (
             it.node_type == "Seq Scan",
             bool(it.stops_early),
@@ -88,7 +88,6 @@ def _methods(scan: Node, planned: Planned) -> Counter[tuple[object, ...]]:
         )
         for it in scans
     )
-    return Counter[tuple[object, ...]](ways)
 
 
 def _in_statement(new: NewConditions, ctx: CheckContext) -> Fix:

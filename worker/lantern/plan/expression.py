@@ -11,7 +11,8 @@ MIRRORED = {"=": "=", "<>": "<>", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 # The operators that EXPLAIN prints for these keywords.
 KEYWORD_OPERATORS = {"~~": "LIKE", "!~~": "NOT LIKE", "~~*": "ILIKE", "!~~*": "NOT ILIKE"}
 
-NUMBER_TYPES = frozenset({"smallint", "integer", "bigint", "numeric", "real", "double precision"})
+INTEGER_TYPES = ("smallint", "integer", "bigint")
+NUMBER_TYPES = frozenset({*INTEGER_TYPES, "numeric", "real", "double precision"})
 
 # The casts that the parser adds unasked to make an operator's operands alike.
 IMPLICIT_CASTS = frozenset(

@@ -40,7 +40,6 @@ def row_security(scan: Node, ctx: CheckContext) -> CheckResult:
     leaky = [it for it in predicates.terms if it not in plain and it.column not in guarded]
     casts = [it for it in predicates.terms if isinstance(it.key, Cast) and it.column in guarded]
     subqueries = [it for it in predicates.others if any(map(is_subplan, it.walk()))]
-    policy = table.policies[0]
     if leaky:
         cause, advice = (
             Message("policy.leaky", table=scan, test=deparse(leaky[0].source)),

@@ -10,6 +10,7 @@ from lantern.advice.deparse import deparse
 from lantern.advice.finding import COLUMN, Message, NewConditions
 from lantern.advice.predicates import EQUAL, Term
 from lantern.plan.expression import (
+    INTEGER_TYPES,
     Call,
     Cast,
     Column,
@@ -23,7 +24,6 @@ from lantern.plan.expression import (
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
-_INTEGERS = ("smallint", "integer", "bigint")
 _ZONED = "timestamp with time zone"
 _TIMES = ("date", "timestamp without time zone", _ZONED)
 _MIDNIGHT = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?: 00:00:00(?:[-+][\d:]+)?)?)?)?")
@@ -57,7 +57,7 @@ def in_place_of(
 def _bare_test(term: Term, column_type: str | None, zone: str) -> str:
     if term.is_plain:
         return _enum_label(term, column_type)
-    if column_type in _INTEGERS:
+    if column_type in INTEGER_TYPES:
         return _whole_number(term)
     return _uuid(term) if column_type == "uuid" else _period(term, column_type, zone)
 

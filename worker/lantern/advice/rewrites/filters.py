@@ -18,10 +18,10 @@ from lantern.advice.rewrites.text import (
 )
 from lantern.database.planner import Planned
 from lantern.database.tokens import Tokens, at, conjuncts, is_query, listed, split
+from lantern.plan.expression import INTEGER_TYPES
 
 _MOST_ARMS = 4
 _MANY_ROWS_LISTED = 100
-_INTEGERS = ("smallint", "integer", "bigint")
 # A string in VALUES is text. These types mean the same by it, with a cast or without.
 _STRINGS = {"text": "", "character varying": "", "uuid": "::uuid", "date": "::date"}
 _SOME = {(">", "0"): "", (">=", "1"): "", ("<>", "0"): "", ("=", "0"): "NOT ", ("<", "1"): "NOT "}
@@ -151,11 +151,7 @@ def _counts_rows(select: Select, call: Tokens) -> bool:
         "where",
     }:
         return False
-    column = select.column(call[1].inner)
-    always = column and column.item.table and column.item.table.is_not_null(column.name)
-    return words(call[1].inner) in (["*"], ["1"]) or bool(
-        column and always and select.is_preserved(column.item)
-    )
+    return words(call[1].inner) in (["*"], ["1"]) or _is_never_null(select, call[1].inner)
 
 
 def not_in_to_not_exists(select: Select) -> Iterator[Proposal]:
@@ -259,7 +255,7 @@ def rows_to_values(select: Select) -> Iterator[Proposal]:
 
 def _suits(value: Tokens, type: str) -> bool:
     text = value[0].text if len(value) == 1 else ""
-    return text.isdecimal() if type in _INTEGERS else type in _STRINGS and text[:1] == "'"
+    return text.isdecimal() if type in INTEGER_TYPES else type in _STRINGS and text[:1] == "'"
 
 
 def _is_planned_sooner(time: float, cost: float, planned: Planned) -> bool:

@@ -19,12 +19,12 @@ from lantern.advice.rewrites.text import (
 )
 from lantern.database.planner import Planned
 from lantern.database.tokens import Tokens, at, conjuncts, listed
-from lantern.plan.expression import unquoted
+from lantern.plan.expression import INTEGER_TYPES, unquoted
 from lantern.plan.expression_parser import parse
 from lantern.plan.partitions import named_table
 
 _NO_CHANGE = {
-    **dict.fromkeys(("smallint", "integer", "bigint", "numeric", "date"), " + 0"),
+    **dict.fromkeys((*INTEGER_TYPES, "numeric", "date"), " + 0"),
     **dict.fromkeys(("timestamp with time zone", "timestamp without time zone"), " + interval '0'"),
 }
 _ASSUMED_GROUPS = 100  # What the planner expects of such a recursion.

@@ -19,7 +19,7 @@ from lantern.advice.rewrites.text import (
 from lantern.advice.traversal import ancestors
 from lantern.database.planner import Planned
 from lantern.database.tokens import Tokens, conjuncts
-from lantern.plan.expression import Call, Cast, Column, Operation
+from lantern.plan.expression import INTEGER_TYPES, Call, Cast, Column, Operation
 from lantern.plan.expression_parser import parse
 
 # These pass over nulls, so the padding of an outer join adds nothing to them.
@@ -260,7 +260,7 @@ def _has_few_keys(alias: str, planned: Planned) -> bool:
 
 
 def _are_alike(one: str, other: str) -> bool:
-    return one == other or {one, other} <= {"smallint", "integer", "bigint"}
+    return one == other or {one, other} <= set(INTEGER_TYPES)
 
 
 def inline_ctes(query: Query) -> Iterator[Proposal]:
