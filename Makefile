@@ -28,7 +28,7 @@ down dsn clean uninstall:
 	@$(SCRIPTS) $@
 
 test: trainer browser
-	@sh scripts/packages.sh git pgbouncer postgresql-NN-hypopg
+	@sh scripts/packages.sh git pgbouncer postgresql-NN-hypopg postgresql-NN-postgis-3
 	$(BIN)/pytest $(ARGS)
 
 test-all:

@@ -52,6 +52,7 @@ typedef struct NarrateOptions
 	bool		analyze;
 	bool		costs;
 	bool		timing;
+	bool		serialize;
 	bool		buffers;
 	bool		verbose;
 	bool		summary;

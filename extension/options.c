@@ -96,6 +96,9 @@ note_standard_options(NarrateOptions *options)
 			options->summary = defGetBoolean(option);
 			summary_given = true;
 		}
+		else if (named(option, "serialize"))
+			options->serialize = option->arg == NULL ||
+				(strcmp(defGetString(option), "none") != 0 && strcmp(defGetString(option), "off") != 0);
 		else if (!named(option, "format"))
 			options->measures_planning = true;
 	}

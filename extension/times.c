@@ -24,6 +24,10 @@ static const TimeLine execution_lines[] = {
 	{"\nExecution Time: ", " ms"},
 	{",\n    \"Execution Time\": ", ""},
 };
+static const char *const serialization_labels[] = {
+	"\nSerialization: time=",
+	",\n    \"Serialization\": {\n      \"Time\": ",
+};
 
 /*
  * A literal in a text plan can look like such a line, but the true one comes
@@ -69,9 +73,20 @@ take_time(char *text, int *end, const TimeLine *line, double overhead, bool keep
 	return number;
 }
 
+/* Under SERIALIZE, its line is the last thing before the execution time at `end`. */
+static char *
+serialization_time(char *text, int end, const NarrateOptions *options)
+{
+	const char *label = serialization_labels[options->json];
+	char	   *start = options->serialize && options->timing ? find_last(text, &end, label) : NULL;
+
+	return start ? psprintf("%.3f", strtod(start + strlen(label), NULL)) : "null";
+}
+
 /*
  * Corrects `explained` in place, dropping the times if the user turned SUMMARY
- * off, and returns a JSON pair for each plan: planning and execution time.
+ * off, and returns a JSON array for each plan: the times of planning, execution
+ * and serialization.
  */
 char *
 take_times(char *explained, Capture *capture)
@@ -89,10 +104,12 @@ take_times(char *explained, Capture *capture)
 		char	   *execution = !options->analyze ? "null" :
 			take_time(explained, &end, &execution_lines[options->json], plan->overhead,
 					  options->summary);
+		char	   *serialization = serialization_time(explained, end, options);
 		char	   *planning =
 			take_time(explained, &end, &planning_lines[options->json], 0, options->summary);
 
-		pairs = psprintf("[%s,%s]%s%s", planning, execution, pairs[0] ? "," : "", pairs);
+		pairs = psprintf("[%s,%s,%s]%s%s", planning, execution, serialization,
+						 pairs[0] ? "," : "", pairs);
 	}
 	return pairs;
 }

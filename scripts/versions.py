@@ -66,6 +66,7 @@ def download(major: int, prefix: Path) -> None:
         )
     say(f"Fetching PostgreSQL {major} from conda-forge into {prefix}")
     shutil.rmtree(prefix, ignore_errors=True)
-    packages = (f"postgresql={major}", f"postgresql-plpython={major}")
+    packages = [f"postgresql={major}", f"postgresql-plpython={major}"]
+    packages += ["pgvector"] * (major == SUPPORTED[-1])  # For the tests. Debian 12 has none.
     channel = ("--override-channels", "--channel", "conda-forge")
     run("micromamba", "create", "--yes", "--prefix", prefix, *channel, *packages)

@@ -785,7 +785,6 @@
   fix: []
   table: seats
   says: "an OR with a subquery"
-  saved: null
 
 - id: optional_test
   setup: |-

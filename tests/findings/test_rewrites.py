@@ -73,6 +73,7 @@ REWRITTEN = {
         f"SELECT a.*, count(b.id), sum(b.v) s {LEFT} GROUP BY a.id ORDER BY a.id LIMIT 5",
         f"SELECT a.id, coalesce(max(b.v) FILTER (WHERE b.must > a.v), 0) {LEFT} GROUP BY 1, a.k",
         f"SELECT a.id, count(DISTINCT b.v), min(c.v) {THREE} WHERE a.k > 0 GROUP BY a.id",
+        f"SELECT a.id, count(DISTINCT b.id), count(DISTINCT c.id) {THREE} GROUP BY a.id",
         f"SELECT a.id {LEFT} AND b.v > 0 GROUP BY a.id ORDER BY count(b.v) DESC, a.id LIMIT 3",
     ],
     "distinct_over_join": [
@@ -81,6 +82,8 @@ REWRITTEN = {
         f"SELECT DISTINCT a.id, twice(a.k) {JOIN}",
         f"SELECT count(DISTINCT a.k) {LEFT} WHERE b.v > 0",
         f"SELECT DISTINCT a.id {THREE}",
+        f"SELECT DISTINCT s.x, k FROM (SELECT a.v x, a.k, b.v AS y {JOIN} WHERE b.v > 0) s",
+        f"SELECT DISTINCT id FROM (SELECT b.v, a.id, a.k {LEFT}) s WHERE k > 0 ORDER BY 1 LIMIT 4",
         f"""SELECT a.k {JOIN} LEFT JOIN "C c" c ON c.v = b.v WHERE c.id IS NULL GROUP BY a.k""",
     ],
     "grouped_subquery": [
@@ -117,6 +120,10 @@ REWRITTEN = {
 
 # The well-known rewrite would give other rows.
 LEFT_ALONE = [
+    f"SELECT DISTINCT s.id FROM (SELECT a.id, b.v {JOIN}) s WHERE v = 1",
+    f"SELECT DISTINCT s FROM (SELECT a.id, b.v {JOIN}) s",
+    f"SELECT DISTINCT id, count(*) OVER () FROM (SELECT a.id, b.v {JOIN}) s",
+    f"SELECT DISTINCT id FROM (SELECT a.id, b.v {JOIN} ORDER BY 1, 2 LIMIT 3) s",
     "SELECT * FROM a WHERE k > 1 OR (k = 2 AND id > 3) OR v = 0",
     "SELECT * FROM a WHERE k > v OR (k = v AND id > 3)",
     f"SELECT a.k {JOIN} WHERE a.v = 1 OR b.v = (random() * 3)::int",

@@ -130,3 +130,90 @@ Gather  (cost=0.00..9.00 rows=30 width=4) (actual time=0.1..9.0 rows=3000 loops=
   ->  Parallel Seq Scan on t  (cost=0.00..9.00 rows=10 width=4) (actual time=0..8 rows=1000 loops=3)
 Execution Time: 9.1 ms""")
     assert "expected 10 rows in each process from step 1, and got 100 times" in report.notes[0]
+
+
+def test_a_pattern_on_several_columns_gets_trigrams(session):
+    session.execute(f"{ROWS} CREATE EXTENSION pg_trgm")
+    (fix,) = first(session, "SELECT * FROM t WHERE state || ' ' || mail ILIKE '%u7777%'")["Fix"]
+    assert fix.endswith("USING gin (((state || ' ') || mail) public.gin_trgm_ops)")
+
+
+def test_no_index_is_advised_where_a_policy_s_function_takes_the_time(session):
+    role = session.create_role()
+    session.execute(f"""{ROWS} GRANT SELECT ON t TO {role};
+        CREATE FUNCTION mine(int) RETURNS bool STABLE SECURITY DEFINER LANGUAGE plpgsql
+            AS 'BEGIN RETURN EXISTS (SELECT FROM t WHERE id = $1 AND id < 99); END';
+        UPDATE t SET state = 'open' WHERE id % 5 = 0; ANALYZE t;
+        ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY own ON t USING (mine(id));
+        SET ROLE {role}""")
+    told = session.explain_json("NARRATE rule, ANALYZE", "SELECT * FROM t WHERE state = 'open'")
+    session.execute("RESET ROLE; DROP TABLE t")
+    (found,) = told["Lantern"]["Findings"]
+    assert (found["Code"], found["Fix"]) == ("slow_function", []) and "own" in found["Text"]
+
+
+def test_a_join_of_two_foreign_servers(session):
+    where = session.connection.info
+    session.execute(f"{ROWS} CREATE EXTENSION postgres_fdw")
+    for name in ("one", "other"):
+        session.execute(f"""CREATE SERVER {name} FOREIGN DATA WRAPPER postgres_fdw
+                OPTIONS (host '{where.host}', port '{where.port}', dbname '{where.dbname}');
+            CREATE USER MAPPING FOR CURRENT_USER SERVER {name};
+            CREATE FOREIGN TABLE {name} (id int) SERVER {name} OPTIONS (table_name 't')""")
+    found = first(session, "SELECT * FROM one JOIN other ON one.id = other.id + 39990")
+    assert found["Code"] == "not_pushed_down" and "both tables" in found["Text"]
+
+
+def extension(session, name):
+    if not session.value("SELECT count(*) FROM pg_available_extensions WHERE name = %s", name):
+        pytest.skip(f"this server has no {name}")
+    session.execute(f"CREATE EXTENSION {name}")
+
+
+def test_pgvector_s_approximate_index_is_only_suggested(session):
+    extension(session, "vector")
+    session.execute("""CREATE TABLE t AS SELECT g, ARRAY[g, g % 7, 1]::vector(3) AS v
+        FROM generate_series(1, 30000) g; ANALYZE t""")
+    found = first(session, "SELECT g FROM t ORDER BY v <=> '[1,2,3]' LIMIT 5")
+    assert found["Fix"] == [] and "hnsw" in found["Text"] and "vector_cosine_ops" in found["Text"]
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "WHERE ST_DWithin(place, ST_MakePoint(5, 5), 2)",
+        "ORDER BY place <-> 'POINT(5 5)'::geometry LIMIT 3",
+    ],
+)
+def test_postgis_gets_gist(session, rest):
+    extension(session, "postgis")
+    session.execute("""CREATE TABLE t AS SELECT g, ST_MakePoint(g % 200, g / 200) AS place
+        FROM generate_series(1, 30000) g; ANALYZE t""")
+    found = first(session, f"SELECT g FROM t {rest}")
+    assert found["Fix"] == ["CREATE INDEX CONCURRENTLY ON public.t USING gist (place)"]
+    assert found["Tested"]
+
+
+SHAPES = {
+    "keyset_paging": "SELECT * FROM t WHERE id > 39000 OR (id = 39000 AND tenant > 3) ORDER BY id LIMIT 5",
+    "or_across_tables": "SELECT * FROM t JOIN t u USING (id) WHERE t.mail = 'u7' OR u.tenant = -1",
+    "count_for_exists": "SELECT count(*) > 0 FROM t",
+    "distinct_few_values": "SELECT DISTINCT state FROM t",
+    "latest_per_group": "SELECT DISTINCT ON (state) * FROM t ORDER BY state, id DESC",
+    "page_total": "SELECT *, count(*) OVER () FROM t LIMIT 5",
+    "cte_fence": "WITH w AS MATERIALIZED (TABLE t) SELECT * FROM w WHERE id = 7",
+    "distinct_over_join": "SELECT DISTINCT t.tenant FROM t JOIN t u ON u.id = t.id",
+    "aggregate_over_join": "SELECT t.mail, count(u.id) FROM t LEFT JOIN t u ON u.id = t.id"
+    " GROUP BY 1 ORDER BY 1 LIMIT 5",
+    "grouped_subquery": "SELECT * FROM t JOIN (SELECT mail, count(*) FROM t GROUP BY 1) g"
+    " USING (mail) WHERE id = 7",
+}
+
+
+@pytest.mark.parametrize("code", SHAPES)
+def test_a_saved_plan_shows_the_shape(session, code):
+    session.execute(ROWS)
+    (report,) = saved.narrate(
+        "\n".join(session.explain("ANALYZE, VERBOSE, TIMING off", SHAPES[code]))
+    )
+    assert [(it.fix, it.rewrite) for it in report.findings if it.code == code] == [((), "")]

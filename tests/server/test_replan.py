@@ -6,6 +6,7 @@ from threading import Thread
 
 import pytest
 
+from lantern import saved
 from support.command import lantern
 from support.workers import eventually
 
@@ -191,7 +192,8 @@ def test_a_generic_plan(db):
 def test_the_verdict(db, query, options, verdict):
     told = report(db, query, options)
     assert told["Verdict"] == verdict
-    assert ("something stands out" in told["Summary"]) == (verdict == "unexplained")
+    remarked = "something stands out" in told["Summary"] or "was waiting" in told["Summary"]
+    assert remarked == (verdict == "unexplained")
 
 
 @pytest.mark.parametrize("security", ["INVOKER", "DEFINER"])
@@ -239,7 +241,31 @@ def test_waiting_for_a_lock_is_called_that(db):
     (releasing := Thread(target=release)).start()
     told = report(db, "SELECT * FROM (SELECT * FROM one LIMIT 1 FOR UPDATE) s")
     releasing.join()
-    assert told["Verdict"] == "unexplained" and "went on waiting" in told["Summary"]
+    assert told["Verdict"] == "unexplained" and "of that was waiting" in told["Summary"]
+    assert "step" not in told["Summary"].partition(" No cure")[0]
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_serialising_is_called_that(db, form):
+    if db.major < 17:
+        pytest.skip("SERIALIZE came with version 17")
+    db.execute(
+        "CREATE TEMP TABLE wide AS SELECT repeat(md5(g::text), 30000) FROM generate_series(1, 200) g"
+    )
+    options = f"ANALYZE, SERIALIZE, FORMAT {form}"
+    told = str(db.explain(f"NARRATE rule, {options}", "TABLE wide"))
+    plan = db.explain(options, "TABLE wide")
+    (pasted,) = saved.narrate("\n".join(plan) if form == "text" else json.dumps(plan[0]))
+    assert all("of that was turning the rows into" in it for it in (told, pasted.summary))
+
+
+def test_the_costliest_nested_statement_is_told_under_its_step(db):
+    db.execute("""CREATE FUNCTION pg_temp.pick(int) RETURNS text LANGUAGE plpgsql AS
+        'BEGIN RETURN (SELECT s FROM t WHERE n > $1 ORDER BY random() LIMIT 1); END'""")
+    told = report(db, "SELECT pg_temp.pick(g) FROM generate_series(1, 20) g")
+    (step,), found = told["Steps"], told["Findings"][0]
+    assert "20 times" in step["Text"] and "(1) Read all of t" in step["Text"]
+    assert (found["Code"], found["Step"]) == ("slow_function", 1) and "TABLESAMPLE" in found["Text"]
 
 
 @pytest.mark.parametrize("query", ["SELECT count(*) > 0 FROM t", "SELECT max(n) FROM t"])

@@ -15,6 +15,7 @@ from lantern.advice.predicates import (
     RANGE,
     Term,
     condition_of,
+    pattern_kind,
 )
 from lantern.advice.traversal import Ordering, ancestors, ordering
 from lantern.plan.early_stop import LIMIT
@@ -118,6 +119,10 @@ def _term(test: Expression, advisor: IndexAdvisor) -> Term | None:
                 term = Term(
                     _KINDS[test.operator], scope.columns(key)[0], scope.bare(key), value, test
                 )
+    match test:
+        case Operation(key, "~~" | "~~*" | "~" | "~*" as operator, Literal() as pattern, ""):
+            if not term and scope.is_own(key) and (kind := pattern_kind(operator, pattern.value)):
+                term = Term(kind, scope.columns(key)[0], scope.bare(key), pattern, test)
     return term if term and advisor.is_fit(term.key) else None
 
 

@@ -17,6 +17,7 @@ from lantern.advice.finding import (
     NewConditions,
 )
 from lantern.advice.predicates import RANGE, ScanScope
+from lantern.advice.proportion import slow_functions
 from lantern.database.planner import HYPOTHETICAL, Planned, Refused
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.partitions import named_table
@@ -49,6 +50,8 @@ def confirmed(finding: Finding, ctx: CheckContext, probe: str = "") -> Finding |
         return Inconclusive(finding.impact)
     if after.cost > CHEAPER * before.cost and _methods(scan, after) == _methods(scan, before):
         return Inconclusive(finding.impact)
+    if not probe and _still_calls(scan, after, ctx):
+        return Inconclusive(finding.impact)
     tested = Confirmation(
         before.cost, after.cost, after.sizes, after.cost < _NOT_A_GAIN * before.cost
     )
@@ -65,13 +68,24 @@ def uses_well(planned: Planned, fixes: Sequence[Fix]) -> bool:
 
 
 def _is_bet(scan: Node) -> bool:
-    tests = ScanScope(scan).read(scan.filter)
+    """Would it walk its whole index for a value that no row has?"""
+    scope = ScanScope(scan)
+    tests = scope.read(scan.filter)
     sought = [
         it
         for it in tests.terms
         if it.kind != RANGE and it.value and deparse(it.value) not in ("true", "false")
     ]
-    return scan.stops_early == LIMIT and not scan.index_cond and bool(sought or tests.choices)
+    # An equality confines the walk to one value's rows, but a range may be most of the table.
+    confined = any(it.kind != RANGE for it in scope.read(scan.index_cond).terms)
+    return scan.stops_early == LIMIT and not confined and bool(sought or tests.choices)
+
+
+def _still_calls(scan: Node, planned: Planned, ctx: CheckContext) -> bool:
+    """Cheap tests come first, so an index that takes them over spares no call of a slow function."""
+    names = [f"{it.name}(" for it in slow_functions(scan, ctx)]
+    same = [it for it in planned.plan.nodes if named_table(it) == named_table(scan)]
+    return any(name in (it.filter or "") for it in same for name in names)
 
 
 def _methods(scan: Node, planned: Planned) -> Counter[tuple[object, ...]]:

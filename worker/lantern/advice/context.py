@@ -4,17 +4,19 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lantern.advice.finding import CheckResult, Count, Message
+from lantern.advice.finding import CheckResult, Count, Message, NestedRun
 from lantern.advice.planner import Planner
 from lantern.database import Database
 from lantern.database.catalog import Catalog, Function, Settings, Table
 from lantern.plan.counters import handled
 from lantern.plan.partitions import named_table
+from lantern.plan.timing import compiling, waiting
 from lantern.plan.tree import Node, Plan
 from lantern.report import LearnedEstimate, Options
 
 if TYPE_CHECKING:
     from lantern.advice.diagnosis import Checklist
+    from lantern.advice.proportion import Excess
 
 # A finding must be about at least this share of the whole.
 LEAST_SHARE = 0.1
@@ -63,6 +65,8 @@ class CheckContext:
         self.planner = Planner(plan, database)
         self.checklist: Checklist | None = None
         self.cured: set[Node] = set()  # By the findings so far that the planner has confirmed.
+        self.excesses: list[Excess] | None = None  # Read it through `proportion.excesses`.
+        self.nested: NestedRun | None = None  # The costliest statement that a function ran.
         self.learned = learned
         self.time = TimeAttribution(plan, options)
 
@@ -108,14 +112,8 @@ class TimeAttribution:
         # A busy machine is slow to start workers, and that wait must not hide a finding.
         gathers = [node for node in plan.nodes if node.workers_launched] if self.timed else ()
         self.least = LEAST_SHARE * (self.total - sum(map(self.own, gathers)))
-        # JIT's share of the elapsed time. Parallel processes each compile, at the same time.
-        jit = plan.jit.timing.get("Total") if plan.jit and self.timed else None
-        self.compiling = 0.0
-        if isinstance(jit, int | float):
-            self.compiling = min(jit / max(node.processes for node in plan.nodes), self.total)
-        # A leader also waits for its workers, which is no fault.
-        known = self.timed and plan.cpu_time is not None and not gathers
-        self.waiting = max(0.0, self.whole(plan.root) - (plan.cpu_time or 0)) if known else 0.0
+        self.compiling = compiling(plan) if self.timed else 0.0
+        self.waiting = waiting(plan) if self.timed else 0.0
 
     def whole(self, node: Node) -> float:
         """With everything below the node."""

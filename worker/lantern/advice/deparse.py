@@ -2,10 +2,7 @@
 
 import re
 
-from lantern.advice.predicates import function_name
-from lantern.database.catalog import Catalog
 from lantern.plan.expression import (
-    NUMBER_TYPES,
     Call,
     Cast,
     Column,
@@ -39,28 +36,9 @@ _RESERVED = frozenset(
 )
 
 TEXT_TYPES = frozenset({"text", "character varying", "character"})
-_LOCAL_TIMES = frozenset({"date", "timestamp without time zone"})
-_TIMELESS = NUMBER_TYPES | TEXT_TYPES | {"json", "jsonb", "uuid", "boolean", "bpchar"}
 _ALWAYS_IMMUTABLE = frozenset(
-    {
-        "lower",
-        "upper",
-        "md5",
-        "btrim",
-        "TRIM",
-        "->>",
-        "->",
-        "#>>",
-        "#>",
-        "COALESCE",
-        "NULLIF",
-        "GREATEST",
-        "LEAST",
-    }
+    "lower upper md5 btrim TRIM length ->> -> #>> #> COALESCE NULLIF GREATEST LEAST".split()  # noqa: SIM905
 )
-# These have stable variants too, but not for the types above.
-_IMMUTABLE_HERE = _ALWAYS_IMMUTABLE | {"+", "-", "*", "/", "SUBSTRING"}
-_IMMUTABLE_HERE |= {"EXTRACT", "date_part", "date_trunc", "date", "length"}
 _NEVER_FAIL = TEXT_TYPES | {"bpchar", "citext"}
 # A constant in one of these says which part or form of a value is meant, and is the same each time.
 _SHAPED_BY_CONSTANTS = frozenset(
@@ -120,28 +98,18 @@ def index_key(key: Expression) -> str:
     return deparse(key) if isinstance(key, Column | Call) else f"({deparse(key)})"
 
 
-def can_be_indexed(key: Expression, column_type: str | None, catalog: Catalog | None) -> bool:
-    """Is this expression over one column certainly immutable, as CREATE INDEX demands?"""
-    family = _LOCAL_TIMES if column_type in _LOCAL_TIMES else _TIMELESS
-    known = _IMMUTABLE_HERE if column_type in family else _ALWAYS_IMMUTABLE
-    functions = set()
+def is_always_immutable(key: Expression) -> bool:
+    """Whatever the types of its columns."""
     for part in key.walk():
         match part:
-            case Column() | Phrase():
+            case Column() | Phrase() | Literal(_, "" | "text" | "text[]" | "regconfig"):
                 continue
-            case Literal(_, type) if not type or type in family | {"text", "text[]", "regconfig"}:
+            case Operation(_, name, _, "") | Call(name, _, "()") if name in _ALWAYS_IMMUTABLE:
                 continue
-            case Cast(_, type) if type in family and column_type in family:
+            case Call("to_tsvector", [Literal(), _]):
                 continue
-            case Operation(_, name, _, "") | Call(name, _, "()") if name in known:
-                continue
-            case Call("to_tsvector", [Literal(), _]) if column_type in TEXT_TYPES:
-                continue
-            case Call(name, _, "()") if name:
-                functions.add(function_name(part))
-            case _:
-                return False
-    return not functions or (catalog is not None and catalog.are_immutable(functions))
+        return False
+    return True
 
 
 def is_fit_for_index(key: Expression) -> bool:

@@ -18,13 +18,15 @@ from lantern.advice.finding import (
     Message,
     Setting,
 )
-from lantern.advice.proportion import excesses, is_opaque, not_work
+from lantern.advice.proportion import excesses, is_opaque
 from lantern.errors import stop_if_cancelled
 from lantern.plan.operators import APPENDS
 from lantern.plan.partitions import folded_inputs, is_nested, named_table
+from lantern.plan.timing import not_work
 from lantern.plan.tree import Node
 
 _MOST_FINDINGS = 5
+_NOT_COMPILED = 0.1  # A plan is compiled for its high cost, so a cure this deep ends that too.
 _QUICK_MILLISECONDS = 10
 _LEAST_MEGABYTES, _MOST_MEGABYTES = 4, 1024
 
@@ -71,9 +73,9 @@ def diagnose(ctx: CheckContext, checklist: Checklist) -> Diagnosis:
             it.table = None if ctx.is_hidden(it.table) else named
     remark = None
     if ctx.plan.analyzed and not findings:
-        remark = not_work(ctx) or next((it.remark for it in excesses(ctx)), None)
+        remark = next((it.remark for it in excesses(ctx)), None)
     is_healthy = not results and remark is None and _is_understood(ctx)
-    return Diagnosis(findings, ctx.time.total, is_healthy, remark)
+    return Diagnosis(findings, ctx.time.total, is_healthy, remark, ctx.nested)
 
 
 def _results(ctx: CheckContext, checklist: Checklist) -> list[Finding | Inconclusive]:
@@ -130,7 +132,9 @@ def _ranked(findings: list[Finding], ctx: CheckContext) -> list[Finding]:
     running = ctx.time.total - ctx.time.compiling
     merged: dict[object, Finding] = {}
     for it in sorted(findings, key=lambda finding: -finding.impact):
-        it.impact = min(it.impact, running) if it.node and ctx.time.timed else it.impact
+        ends_compiling = it.tested and it.tested.after < _NOT_COMPILED * it.tested.before
+        if it.node and ctx.time.timed and not ends_compiling:
+            it.impact = min(it.impact, running)
         first = merged.setdefault((it.code, it.statements() or id(it)), it)
         first.impact += 0 if first is it else it.impact
     return sorted(merged.values(), key=_weight, reverse=True)[:_MOST_FINDINGS]
@@ -171,6 +175,8 @@ def _set_work_mem(findings: list[Finding], ctx: CheckContext) -> None:
 def _is_understood(ctx: CheckContext) -> bool:
     plan, time = ctx.plan, ctx.time
     if not plan.analyzed or plan.cut_off or (ctx.catalog is not None and ctx.catalog.failed):
+        return False
+    if time.timed and not_work(plan):
         return False
     if time.timed and time.total + (plan.planning_time or 0) < _QUICK_MILLISECONDS:
         return True

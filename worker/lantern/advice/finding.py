@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 
 from lantern.plan.expression import Expression
-from lantern.plan.tree import Node
+from lantern.plan.tree import Node, Plan
 
 COLUMN = "\0"  # Stands for a column in SQL, which can hold no such character.
 
@@ -16,7 +16,8 @@ class Message:
     A fact's name says what it is. `step` and `join` are nodes, told by their steps. `table` is a
     scan, told by the table that the query named, and `relation` one told by the very table that
     it reads. `name` and `index` are unquoted identifiers. `time` is in milliseconds, `size` in
-    kilobytes, and `share` a fraction. Any other is a number, SQL, a list, a Count or a Message.
+    kilobytes, and `share` a fraction. Any other is a number, SQL, a list, a Count, a Message or
+    a Within.
     """
 
     def __init__(self, phrase: str, /, **facts: object) -> None:
@@ -28,6 +29,22 @@ class Count(Struct):
     number: float
     unit: str = "count.row"  # The id of its singular.
     rounded: bool = False  # It comes from a saved plan's averages.
+
+
+class Within(Struct):
+    """Messages about the plan of a nested statement, whose steps have numbers of their own."""
+
+    plan: Plan
+    messages: Sequence[Message]
+
+
+class NestedRun(Struct):
+    """A statement that a function or a trigger ran."""
+
+    plan: Plan  # Of its first slow run.
+    place: Message  # What ran it.
+    caller: Node | None
+    facts: dict[str, object]  # Its text, runs and time.
 
 
 class CreateIndex(Struct):
@@ -144,3 +161,4 @@ class Diagnosis(Struct):
     total: float  # The milliseconds of which their impacts are parts.
     is_healthy: bool = False  # It ran, its time is accounted for, and no check had a doubt.
     remark: Message | None = None  # What stands out, if it is not healthy and has no finding.
+    nested: NestedRun | None = None

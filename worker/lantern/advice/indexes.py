@@ -8,8 +8,8 @@ from msgspec import Struct
 from lantern.advice.context import CheckContext
 from lantern.advice.deparse import (
     TEXT_TYPES,
-    can_be_indexed,
     index_key,
+    is_always_immutable,
     is_fit_for_index,
     table_sql,
 )
@@ -17,6 +17,7 @@ from lantern.advice.finding import Alter, CreateIndex, Fix, Maintenance, Message
 from lantern.advice.predicates import CONTAINS, EQUAL, LIST, PATTERN, PREFIX, RANGE, ScanScope, Term
 from lantern.advice.traversal import Ordering
 from lantern.database.catalog import Index, IndexKey, Table, TableColumn
+from lantern.database.planner import Planned
 from lantern.plan.expression import Call, Cast, Column, Expression
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
@@ -25,8 +26,9 @@ _MOST_KEYS = 4
 # A B-tree refuses an entry of more than about 2,700 bytes, and averages hide the longest.
 _WIDEST_KEY = 500
 _ORDER = (EQUAL, LIST, PREFIX, RANGE)
-_SCHEMA = re.compile(r'(?:\w+|"[^"]*")\.(?=(?:\w+|"[^"]*")\()')
+_SCHEMA = re.compile(r'(?:\w+|"[^"]*")\.(?=(?:\w+|"[^"]*")\(|gin_trgm_ops$)')
 _RANGE_TYPE = re.compile("(int4|int8|num|ts|tstz|date)(multi)?range")
+_NO_OPERATOR_CLASS = "42704"
 _SYSTEM = re.compile("pg_(?!temp)")
 
 
@@ -124,13 +126,18 @@ class IndexAdvisor:
         column = self.column(term.column)
         if self.table and column is None:
             return False
-        if self.table and self.table.restricted:
-            # Row security keeps functions and patterns away from indexes.
-            return term.is_plain and term.kind in (EQUAL, LIST, RANGE)
-        type = column.type if column else None
-        return term.is_plain or (
-            self.is_fit(term.key) and can_be_indexed(term.key, type, self.ctx.catalog)
-        )
+        return term.is_plain or (self.is_fit(term.key) and self._can_be_built(term.key))
+
+    def _can_be_built(self, key: Expression) -> bool:
+        """Where the planner cannot be asked, only a few familiar functions are taken on trust."""
+        table, answer = self.table, None
+        if table is not None:
+            index = CreateIndex(table.sql, [index_key(key)], self.scan)
+            answer = self.ctx.planner.plan([index], f"SELECT FROM {table.sql}")
+        if answer is None:
+            return is_always_immutable(key) and not (table and table.restricted)
+        # A key that no B-tree takes may do for another kind of index.
+        return isinstance(answer, Planned) or answer.sqlstate == _NO_OPERATOR_CLASS
 
     def is_fit(self, key: Expression) -> bool:
         casts = [it for it in key.walk() if isinstance(it, Cast) and it.type not in TEXT_TYPES]
@@ -196,14 +203,25 @@ class IndexAdvisor:
         return [index for index in self.indexes if self.starts_with(index, term)]
 
     def has(self, candidate: IndexCandidate) -> bool:
-        """Is there an index as good as this one?"""
-        count = len(candidate.terms)
+        """Does an index start with these very keys? Whether another would do is for the planner."""
+        keys = [*candidate.keys, *(key.sql() for key in candidate.order)]
         return any(
-            all(any(self.starts_with(it, t, n) for n in range(count)) for t in candidate.terms)
-            and _is_ordered(self.order_of(it)[count:], candidate.order)
+            it.method == candidate.method and is_usable(it) and self._starts(it, keys)
             for it in self.indexes
-            if is_usable(it) and len(it.keys) >= count + len(candidate.order)
         )
+
+    def _starts(self, index: Index, keys: list[str]) -> bool:
+        wanted, order = [_SCHEMA.sub("", it) for it in keys], self.order_of(index)
+        for direction in (order, [it.reversed() for it in order]):
+            spelled = [
+                _SCHEMA.sub(
+                    "", f"{it.column} {key.operator_class}" if _is_special(key) else it.sql()
+                )
+                for it, key in zip(direction, index.keys, strict=True)
+            ]
+            if spelled[: len(wanted)] == wanted:
+                return True
+        return False
 
     def fixes(self, candidate: IndexCandidate) -> list[Fix]:
         """Empty when there is no one table that the index could be put on."""
@@ -242,10 +260,8 @@ def _same(key: str) -> str:
     return _SCHEMA.sub("", key)
 
 
-def _is_ordered(keys: list[Ordering], order: Sequence[Ordering]) -> bool:
-    found = keys[: len(order)]
-    spellings = ([_same(key.sql()) for key in it] for it in (found, map(Ordering.reversed, found)))
-    return [_same(key.sql()) for key in order] in spellings
+def _is_special(key: IndexKey) -> bool:
+    return key.operator_class.endswith(("pattern_ops", "trgm_ops"))
 
 
 def purpose(candidate: IndexCandidate) -> list[Message]:

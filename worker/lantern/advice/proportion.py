@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from lantern.advice.context import CheckContext, counted
 from lantern.advice.finding import Message
+from lantern.advice.predicates import calls_of
 from lantern.advice.traversal import ancestors
+from lantern.database.catalog import Function
 from lantern.plan.counters import examined, handled, rejected_pairs, runs
 from lantern.plan.early_stop import LIMIT
 from lantern.plan.tree import Node
@@ -20,6 +22,7 @@ _MANY_SEARCHES = 100
 _MANY_UPDATED = 2_000
 _NOTICEABLE_MILLISECONDS = 10
 _SLOW_ROW_MILLISECONDS = 0.002  # Reading, comparing or hashing a row takes a tenth of this.
+_CALL_MILLISECONDS = 0.00075
 # Their work cannot be seen in the plan.
 _OPAQUE = frozenset({"Foreign Scan", "Custom Scan", "Function Scan", "Table Function Scan"})
 _ANY_AT_ALL = re.compile(r"count\([^()]*\)\S* (>|>=|=|<>|<) [01]\)")
@@ -31,12 +34,22 @@ class Excess(Struct):
     impact: float
     remark: Message  # A clause, without its full stop.
 
+    @property
+    def kind(self) -> str:
+        return self.remark.phrase.removeprefix("excess.")
+
+    def sentence(self) -> Message:
+        return Message("excess.sentence", remark=self.remark)
+
 
 def excesses(ctx: CheckContext) -> list[Excess]:
     """The costliest first."""
-    heavy = ctx.time.heavy(ctx.plan.nodes) if ctx.plan.analyzed else []
-    found = [it for node in heavy if node.rows is not None for it in _excesses(node, ctx)]
-    return sorted((it for it in found if it.impact >= ctx.time.least), key=lambda it: -it.impact)
+    if ctx.excesses is None:
+        heavy = ctx.time.heavy(ctx.plan.nodes) if ctx.plan.analyzed else []
+        found = [it for node in heavy if node.rows is not None for it in _excesses(node, ctx)]
+        large = (it for it in found if it.impact >= ctx.time.least)
+        ctx.excesses = sorted(large, key=lambda it: -it.impact)
+    return ctx.excesses
 
 
 def _excesses(node: Node, ctx: CheckContext) -> Iterator[Excess]:
@@ -116,12 +129,22 @@ def is_slow_for_its_rows(node: Node, ctx: CheckContext) -> bool:
     )
 
 
-def not_work(ctx: CheckContext) -> Message | None:
-    """What most of the time went on, if that is no step's own doing."""
-    time, least = ctx.time, max(ctx.time.total / 2, _NOTICEABLE_MILLISECONDS)
-    if time.waiting >= least:
-        return Message("excess.waiting", time=time.waiting)
-    return Message("excess.compiling", time=time.compiling) if time.compiling >= least else None
+def slow_functions(node: Node, ctx: CheckContext) -> list[Function]:
+    """The users' functions that a node calls, if it took longer than plain tests of its rows do."""
+    own = ctx.time.own(node) - ctx.time.compiling - ctx.time.waiting
+    if not ctx.time.timed or own < max(
+        _NOTICEABLE_MILLISECONDS, _CALL_MILLISECONDS * handled(node)
+    ):
+        return []
+    return [it for it in users_functions(node, ctx) if not it.returns_set and it.kind == "f"]
+
+
+def users_functions(node: Node, ctx: CheckContext) -> list[Function]:
+    """A name that several functions share says nothing sure of any of them."""
+    found = ctx.functions(calls_of(node))
+    return [
+        it for it in found if it.is_users and sum(other.name == it.name for other in found) == 1
+    ]
 
 
 def is_opaque(ctx: CheckContext) -> bool:
@@ -131,13 +154,18 @@ def is_opaque(ctx: CheckContext) -> bool:
     )
 
 
+def asks_for_any(aggregate: Node) -> bool:
+    """Is its count only compared with zero?"""
+    return len(aggregate.output) == 1 and bool(_ANY_AT_ALL.search(aggregate.output[0]))
+
+
 def _drops_repeats(node: Node) -> bool:
     """Such work can often be skipped, unlike a sum's."""
     if node.node_type in ("Unique", "Group", "SetOp"):
         return True
     if node.node_type != "Aggregate" or not node.output:
         return False
-    if len(node.output) == 1 and _ANY_AT_ALL.search(node.output[0]):
+    if asks_for_any(node):
         return True
     calls = [it for it in node.output if it not in node.group_key and "(" in it]
     return all(any(pick in it for pick in _PICKS) for it in calls)

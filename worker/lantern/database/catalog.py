@@ -172,16 +172,10 @@ class Catalog:
         answer = self._ask(functions=sorted(names)) if names else None
         return answer.functions if answer else ()
 
-    def are_immutable(self, names: Collection[str]) -> bool:
-        return self._have_only(names, "i")
-
     def are_steady(self, names: Collection[str]) -> bool:
-        return self._have_only(names, "is")
-
-    def _have_only(self, names: Collection[str], volatilities: str) -> bool:
         found = self.functions(names)
         known = {it.name for it in found}.issuperset(names)
-        return known and all(it.volatility in volatilities for it in found)
+        return known and all(it.volatility != "v" for it in found)
 
     def views(self, names: Collection[str]) -> tuple[View, ...]:
         answer = self._ask(views=sorted(names))

@@ -401,8 +401,6 @@ excess:
   updated: step $step$ updated $count$
   repeated: step $step$ ran $runs$ times and examined $count$ in all
   slow: step $step$ took $time$, which its $count$ cannot account for
-  waiting: $time$ went on waiting, as for a lock, a disk, another server or a free CPU
-  compiling: $time$ went on compiling the query (JIT)
   planning: planning took $time$, longer than running the query
 
 keyset:
@@ -441,7 +439,7 @@ repeats:
   no_join: "The joined tables give no column and remove no row. This gives the same rows without them:"
 
 grouped_subquery:
-  cause: The subquery $name$ works out every group, though only a few are joined to.
+  cause: The subquery $name$ works out every group, though the join uses only a few.
   reason: "With LATERAL, it works out just the groups that are wanted. This gives the same rows:"
 
 fence:
@@ -467,6 +465,38 @@ skip:
   reason: >-
     A recursion can skip along an index from one value to the next, and fetch only the rows that
     count. This gives the same rows:
+
+# Where there is no statement to rewrite, as for a saved plan.
+by_hand:
+  firsts: The query reads every row to keep only the first of each group.
+  groups: Step $step$ works out every group, though the join uses only a few.
+  sides: Each side of the OR is planned and searched for by itself.
+  aggregate_over_join: >-
+    If the query groups by the key of one table, give each aggregate a subquery of its own in the
+    select list, in place of the joins.
+  count_for_exists: Ask with EXISTS, which stops at the first match.
+  cte_fence: >-
+    If it only reads and calls no volatile function, declare it AS NOT MATERIALIZED, which lets the
+    conditions in.
+  distinct_few_values: >-
+    With an index on that column, a recursive query can skip from one value to the next, or a small
+    table can list the values.
+  distinct_over_join: >-
+    If the query returns only one table's columns, its key among them, move the other tables into an
+    EXISTS and leave DISTINCT out.
+  grouped_subquery: >-
+    If the join is on the columns that it groups by, make the subquery LATERAL and move the join's
+    condition inside it.
+  keyset_paging: >-
+    Add the bound that all sides of the OR imply, such as a >= x beside a > x OR (a = x AND b > y).
+  latest_per_group: >-
+    If there are few groups and a table lists them, join it to a LATERAL subquery with ORDER BY and
+    LIMIT, and index the group's columns followed by the order's.
+  long_list: Join to a VALUES list, or compare with = ANY of one array.
+  or_across_tables: >-
+    Ask for each side by itself, and put the results together with UNION ALL. Each side has to leave out
+    the rows that an earlier one has found.
+  page_total: Count in a query of its own, so that the page can stop early.
 
 covering:
   cause: Step $step$ visited the table $table$ for each of $rows$, of which the query needs little or nothing more.
@@ -512,11 +542,19 @@ function:
   advice: >-
     The planner cannot look inside a function. If it queries a table, write that as a join or an EXISTS in
     this query, which handles all the rows at once.
+  policy_advice: >-
+    The planner cannot look inside a function. If the policy can compare a column with values that are
+    fetched once, as in column = ANY (ARRAY(SELECT ...)), an index can serve it. Make sure that it then
+    admits the same rows.
   in_step: A function that step $step$ calls
   in_trigger: A trigger
   in_any: A function
   inside: '$place$ ran the statement "$text$" $runs$, which took $time$.'
-  scan: In one of those runs it examined $examined$ of $table$ and kept $kept$.
+  here: 'A function that it calls ran the statement "$text$" $runs$, which took $time$.'
+  plan: "One of those runs had a plan of its own: $steps$"
+  step: ($number$) $text$
+  as_is: $said$
+  within: "In that statement's own plan: $said$"
 
 policy:
   leaky: >-

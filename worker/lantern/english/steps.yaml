@@ -485,6 +485,9 @@ summary:
   hottest: " $share$ of that was step $number$, $gist$."
   outside: " $share$ of that was outside the plan's steps."
   triggers: " $share$ of that was in triggers."
+  waiting: " $share$ of that was waiting, as for a lock, a disk, another server or a free CPU."
+  compiling: " $share$ of that was compiling the query (JIT)."
+  sending: " $share$ of that was turning the rows into the form in which they are sent (serialization)."
   reading: reading $table$
   rereading: reading $table$ $count$ times
   searching: searching $table$ $count$ times

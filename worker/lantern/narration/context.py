@@ -20,6 +20,7 @@ class NarrationContext:
     def __init__(self, plan: Plan, options: Options, store: Store) -> None:
         self.plan = plan
         self.options = options
+        self._store = store
         self.engine = engine = engine_of(plan)
         voice = "classic" if options.wording == "classic" else "plain"
         self.wording = wording = wording_of(store, plan.source, voice)
@@ -33,6 +34,10 @@ class NarrationContext:
         self.turns: dict[str, int] = {}  # How often each operator's descriptions have been used.
         self._numbers: dict[Node, int] = {}
         self.identifiers = self._identifiers() if wording.classic else {}
+
+    def within(self, plan: Plan) -> "NarrationContext":
+        """For a statement that this one's functions ran."""
+        return NarrationContext(plan, self.options, self._store)
 
     def step(self, node: Node) -> str:
         """The name of the step that gives a node's rows: "step 2", or the paper's T1."""

@@ -7,12 +7,15 @@ from lantern.advice.finding import (
     Diagnosis,
     Finding,
     Message,
+    NestedRun,
     NewConditions,
     Rewrite,
+    Within,
 )
 from lantern.english.quantities import duration, in_words, share, size
 from lantern.narration.context import NarrationContext
 from lantern.narration.learned import contrast
+from lantern.narration.steps import tell_steps
 from lantern.plan.partitions import named_table
 from lantern.plan.tree import Node
 from lantern.report import LearnedEstimate, ReportedFinding
@@ -92,6 +95,16 @@ def word_remark(diagnosis: Diagnosis, ctx: NarrationContext) -> str:
     return _said(diagnosis.remark, ctx) if diagnosis.remark else ""
 
 
+def word_nested(run: NestedRun, ctx: NarrationContext) -> str:
+    """For the end of the step that called it, or else for a note."""
+    say = ctx.phrases.say
+    opening = Message("function.here" if run.caller else "function.inside", **run.facts)
+    opening.facts["place"] = run.place
+    steps = tell_steps(ctx.within(run.plan), (), lambda sentences: ())
+    told = [say("function.step", number=it.number, text=it.text) for it in steps]
+    return f"{_said(opening, ctx)} {say('function.plan', steps=' '.join(told))}"
+
+
 def _said(message: Message, ctx: NarrationContext) -> str:
     facts = {name: _fact(name, value, ctx) for name, value in message.facts.items()}
     text = ctx.phrases[message.phrase] % facts
@@ -104,6 +117,9 @@ def _fact(name: str, value: object, ctx: NarrationContext) -> str:
         return _node(name, value, ctx)
     if isinstance(value, Message):
         return _said(value, ctx)
+    if isinstance(value, Within):
+        inner = ctx.within(value.plan)
+        return " ".join([_said(it, inner) for it in value.messages])
     if isinstance(value, Count):
         told = phrases.count(value.unit, value.number)
         return phrases.say("count.about", amount=told) if value.rounded else told

@@ -5,7 +5,7 @@ from typing import Final
 
 from lantern.advice.finding import Diagnosis
 from lantern.narration.context import NarrationContext
-from lantern.narration.findings import word_findings, word_remark
+from lantern.narration.findings import word_findings, word_nested, word_remark
 from lantern.narration.learned import prediction_sentence
 from lantern.narration.steps import Paraphraser, tell_steps
 from lantern.narration.summary import estimate_notes, notes, summary
@@ -30,6 +30,11 @@ def word_report(
     steps, knows = tell_steps(ctx, learned, paraphrase), ctx.wording.knows
     unknown = [shown for name, shown in ctx.operators_told.items() if not knows(name)]
     verdict, told = summary(ctx, steps, bool(learned)), notes(ctx)
+    if diagnosis is not None and (nested := diagnosis.nested):
+        if nested.caller:
+            steps[ctx.number_of(nested.caller) - 1].text += " " + word_nested(nested, ctx)
+        else:
+            told += (word_nested(nested, ctx),)
     judged = "fixable" if diagnosis and diagnosis.findings else None
     if diagnosis is not None and plan.analyzed and not judged:
         healthy = diagnosis.is_healthy and ctx.engine.vouches and not unknown

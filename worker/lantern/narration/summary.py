@@ -8,6 +8,7 @@ from lantern.narration.context import NarrationContext
 from lantern.narration.headings import times
 from lantern.plan.counters import WRONG, error_of, has_spilled
 from lantern.plan.operators import BITMAP_SEARCHES, JOINS, is_write, operator_of
+from lantern.plan.timing import not_work
 from lantern.plan.tree import Node, Plan, Trigger
 from lantern.report import Step
 
@@ -89,6 +90,8 @@ def _where_time_went(ctx: NarrationContext, steps: list[Step]) -> str:
     total = plan.execution_time
     if total is None or total < _NOTICEABLE_MILLISECONDS or steps[0].time is None:
         return ""
+    if overhead := not_work(plan):
+        return say(f"summary.{overhead[0]}", share=_share(min(overhead[1], total), total))
     hottest = max(steps, key=lambda step: step.time or 0.0)
     in_triggers = sum(trigger.time or 0.0 for trigger in plan.triggers)
     if total >= in_triggers >= _DOMINANT_SHARE * total:

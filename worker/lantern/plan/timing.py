@@ -4,6 +4,8 @@ from heapq import heappop, heappush
 
 from lantern.plan.tree import Node, Plan
 
+_NOTICEABLE_MILLISECONDS = 10
+
 
 class _Hosts:
     """Nodes whose own time may hold an InitPlan's. The one that has the most gives first."""
@@ -46,6 +48,30 @@ def share_out_time(plan: Plan) -> None:
         pending += _divide(init_plan, _reclaim(init_plan, plan, hosts))
         if (siblings := hosts.get(init_plan.parent or root)) is not None:
             siblings.add(init_plan.walk())
+
+
+def compiling(plan: Plan) -> float:
+    """JIT's share of the elapsed time. Parallel processes each compile, at the same time."""
+    jit = plan.jit.timing.get("Total") if plan.jit else None
+    if not isinstance(jit, int | float):
+        return 0.0
+    total = (plan.root.time or 0.0) + (plan.other_time or 0.0)
+    return min(jit / max(node.processes for node in plan.nodes), total)
+
+
+def waiting(plan: Plan) -> float:
+    """The steps' time off the CPU. A leader also waits for its workers, which is no fault."""
+    if plan.cpu_time is None or any(node.workers_launched for node in plan.nodes):
+        return 0.0
+    return max(0.0, (plan.root.time or 0.0) - plan.cpu_time)
+
+
+def not_work(plan: Plan) -> tuple[str, float] | None:
+    """What most of a run's time went on, if that is no step's own doing."""
+    least = max(((plan.root.time or 0.0) + (plan.other_time or 0.0)) / 2, _NOTICEABLE_MILLISECONDS)
+    serializing = plan.serialization.time or 0.0 if plan.serialization else 0.0
+    spent = [("waiting", waiting(plan)), ("compiling", compiling(plan)), ("sending", serializing)]
+    return next((it for it in spent if it[1] >= least), None)
 
 
 def _elapsed(node: Node) -> float:

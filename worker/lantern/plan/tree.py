@@ -212,6 +212,10 @@ class Jit(Printed):
     timing: dict[str, Any] = {}
 
 
+class Serialization(Printed):
+    time: float | None = None
+
+
 class Runs(Struct):
     """The entries of a log that share a plan's shape. The plan is the slowest of them."""
 
@@ -232,6 +236,7 @@ class Plan(Printed):
     execution_time: float | None = None
     triggers: tuple[Trigger, ...] = ()
     jit: Jit | None = field(name="JIT", default=None)
+    serialization: Serialization | None = None  # Of the result, under SERIALIZE.
     cut_off: bool = False  # The saved text ends before the plan does.
     runs: Runs | None = None
     showplan: Showplan | None = None

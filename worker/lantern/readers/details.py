@@ -4,7 +4,16 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from lantern.plan.tree import GroupingSet, Jit, Node, Plan, Properties, Trigger, Worker
+from lantern.plan.tree import (
+    GroupingSet,
+    Jit,
+    Node,
+    Plan,
+    Properties,
+    Serialization,
+    Trigger,
+    Worker,
+)
 
 Fields = dict[str, Any]
 
@@ -210,6 +219,8 @@ def read_summary(plan: Plan, lines: Sequence[str]) -> None:
             plan.planning_time = _figure(value) if value.endswith("ms") else None
         elif label.lower() in ("execution time", "total runtime"):
             plan.execution_time = _figure(value) if value.endswith("ms") else None
+        elif label == "Serialization":
+            plan.serialization = Serialization(_counters(value).get("time"))
         elif label == "Functions":
             plan.jit = Jit(int(_figure(value)))
         elif label == "Timing" and plan.jit:

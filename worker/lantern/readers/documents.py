@@ -12,7 +12,7 @@ from lantern.readers import limits
 Document = dict[str, Any]
 R = TypeVar("R", bound=Printed)
 
-_PLAN_KEYS = ("Query Text", "Planning Time", "Execution Time", "Triggers", "JIT")
+_PLAN_KEYS = ("Query Text", "Planning Time", "Execution Time", "Triggers", "JIT", "Serialization")
 _NODE_KEYS = {*Node.__struct_encode_fields__[: Node.__struct_fields__.index("facts")]} - {"Plans"}
 # An extension may give another key a meaning of its own. Passing over these would mislead.
 _ESSENTIAL = ("Node Type", "Plan Rows", "Total Cost", "Actual ", "Execution Time", "Filter")

@@ -44,6 +44,7 @@ def read_clean(text: str) -> list[Plan] | None:
             execution_time=plan.execution_time,
             triggers=plan.triggers,
             jit=plan.jit,
+            serialization=plan.serialization,
         )
         for plan in plans
     ]

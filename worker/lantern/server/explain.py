@@ -12,7 +12,7 @@ from lantern.database.planner import Captured
 from lantern.english.catalogue import PHRASES
 from lantern.errors import LanternError
 from lantern.extras import Extras
-from lantern.plan.tree import Plan
+from lantern.plan.tree import Plan, Serialization
 from lantern.render import json, text
 from lantern.render.wrapping import wrap
 from lantern.report import Options, Report
@@ -26,7 +26,7 @@ class Chosen(Captured):
 
 class Request(Struct):
     plans: list[Chosen]  # Rules can make several of one statement, or none.
-    times: list[tuple[float | None, float | None]] = []  # Of planning and execution, if measured.
+    times: list[list[float | None]] = []  # Of planning, execution and serialization, if measured.
     format: str = "text"
     options: Options = Options()
 
@@ -64,7 +64,8 @@ def _unlink(plan: Plan) -> None:
 
 def _reports(backend: Backend, extras: Extras, request: Request) -> Iterator[Report]:
     for chosen, times in zip(request.plans, request.times, strict=False):
-        chosen.plan.planning_time, chosen.plan.execution_time = times
+        chosen.plan.planning_time, chosen.plan.execution_time, *more = times
+        chosen.plan.serialization = Serialization(more[0]) if more else None
         chosen.plan.cpu_time = chosen.cpu_time
     for chosen in request.plans:
         options = request.options

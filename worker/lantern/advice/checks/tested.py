@@ -154,7 +154,7 @@ def _worst(ctx: CheckContext) -> Excess | None:
 
 def _about(finding: Finding, worst: Excess, ctx: CheckContext) -> Finding:
     gain = finding.tested.gain if finding.tested else 1
-    evidence = [Message("excess.sentence", remark=worst.remark), *finding.evidence]
+    evidence = [worst.sentence(), *finding.evidence]
     table = main_scan(worst.node)
     return replace(
         finding,
@@ -214,7 +214,7 @@ def _settings(worst: Excess, ctx: CheckContext) -> Iterator[Finding]:
         yield finding("join_order_limit", cause, "collapse.advice", *low)
     if (
         settings.random_page_cost >= 4
-        and worst.remark.phrase == "excess.unmatched"
+        and worst.kind == "unmatched"
         and not ctx.plan.root.shared_read_blocks
     ):
         cheap = ctx.planner.plan([Setting("random_page_cost", "1.1")])

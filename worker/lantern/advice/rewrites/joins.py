@@ -14,11 +14,12 @@ from lantern.advice.rewrites.text import (
     instead,
     without,
     without_alias,
+    without_direction,
     words,
 )
 from lantern.advice.traversal import ancestors
 from lantern.database.planner import Planned
-from lantern.database.tokens import Tokens, conjuncts
+from lantern.database.tokens import Mentions, Tokens, conjuncts
 from lantern.plan.expression import INTEGER_TYPES, Call, Cast, Column, Operation
 from lantern.plan.expression_parser import parse
 
@@ -77,7 +78,10 @@ def aggregates_to_subqueries(select: Select) -> Iterator[Proposal]:
         if len(joined) > 1 and not is_distinct and call[0].keyword not in _IGNORE_REPEATS:
             return  # Each of its rows is counted once for each row of the other tables.
         item, on = query.spelled(column.item.item), query.spelled(column.item.on)
-        edits.append(instead(call, f"(SELECT {query.spelled(call)} FROM {item} WHERE {on})"))
+        value = query.spelled(call)
+        if is_distinct and column.item.table and [column.name] in column.item.table.row_keys():
+            value = value.replace(f"{call[1].inner[0].text} ", "", 1)  # A key has no repeats.
+        edits.append(instead(call, f"(SELECT {value} FROM {item} WHERE {on})"))
     kind = "fanout" if len(joined) > 1 else "limit" if select.is_limited else "all"
     yield Proposal(
         "aggregate_over_join",
@@ -109,7 +113,7 @@ def join_to_exists(select: Select) -> Iterator[Proposal]:
     """Where repeats are dropped again, a table that gives no column only has to have a match."""
     if not _is_chain(select) or len(select.distinct) > 1 or select.has("having"):
         return
-    query, (first, *joined) = select.statement, select.sources
+    first = select.sources[0]
     calls = select.aggregates()
     if any(
         len(it) > 2
@@ -121,28 +125,9 @@ def join_to_exists(select: Select) -> Iterator[Proposal]:
         *select.outputs(), *select.group
     ) != {first}:
         return
-    moved = [it for it in select.conditions if select.mentions(it) - {first}]
-    kept = [it for it in select.conditions if not select.mentions(it) - {first}]
-    while joined and joined[-1].join == "left" and joined[-1] not in select.mentions(*moved):
-        joined.pop()  # It can only repeat rows.
-    if (
-        joined
-        and joined[0].join == "left"
-        and not any(_rejects_nulls(select, it, joined[0]) for it in moved)
-    ):
+    if not (moving := _into_exists(select)):
         return
-    tests: list[Tokens | str] = [*kept]
-    if joined:
-        tables = query.spelled([*joined[0].item]) + "".join(
-            f" {query.spelled(it.tokens)}" for it in joined[1:]
-        )
-        where = query.all_of([joined[0].on, *moved])
-        tests.append(f"EXISTS (SELECT 1 FROM {tables}{' WHERE ' * bool(where)}{where})")
-    old = [*select.sources[1].tokens, *select.sources[-1].tokens, *select.clauses.get("where", ())]
-    start, end, _ = without(old)
-    edits: list[Edit] = [
-        (start, end, f"{old[0].gap[-1:] or ' '}WHERE {query.all_of(tests)}" if tests else "")
-    ]
+    edits, reason = [moving[0]], moving[1]
     starred = (
         any(words(it[-2:]) == [".", "*"] for it in select.items)
         and first.table
@@ -154,13 +139,57 @@ def join_to_exists(select: Select) -> Iterator[Proposal]:
         and (starred or _has_key(select, first, [*map(without_alias, select.items)]))
     ):
         edits.append(without(select.distinct))
-    yield Proposal(
-        "distinct_over_join",
-        edits,
-        Message("repeats.cause"),
-        Message("repeats.exists" if joined else "repeats.no_join"),
-        select.index_for_order(first),
-    )
+    cause = Message("repeats.cause")
+    yield Proposal("distinct_over_join", edits, cause, reason, select.index_for_order(first))
+
+
+def distinct_over_subquery(select: Select) -> Iterator[Proposal]:
+    """The same, where the join is in a subquery of which DISTINCT takes only some columns."""
+    inner = select.sources[0].subquery if len(select.sources) == 1 else None
+    if not inner or len(select.distinct) != 1 or not _is_chain(inner) or inner.distinct:
+        return
+    if inner.is_limited or inner.order:
+        return
+    for it in (select, inner):
+        starred = any(item[-1].text == "*" for item in it.items)
+        if starred or it.has("group", "having") or it.aggregates() or it.multiplies_rows:
+            return
+    used = Mentions(*select.outputs(), *select.conditions)
+    alias, first = select.sources[0].alias.name, inner.sources[0]
+    kept = {it[-1].name: it for it in inner.items if used.columns(alias, [it[-1].name])}
+    names = [it[-1].name for it in inner.items]
+    if not all(names) or len(set(names)) < len(names):
+        return
+    if inner.mentions(*map(without_alias, kept.values())) != {first}:
+        return
+    if moving := _into_exists(inner):
+        items = ", ".join(map(select.statement.spelled, kept.values()))
+        edits = [instead([*inner.items[0], *inner.items[-1]], items), moving[0]]
+        keys = [kept.get(without_direction(it)[-1].name, ()) for it in select.order]
+        columns = [inner.column(without_alias(it)) if it else None for it in keys]
+        index = select.index_for_order(first, columns)
+        yield Proposal("distinct_over_join", edits, Message("repeats.cause"), moving[1], index)
+
+
+def _into_exists(select: Select) -> tuple[Edit, Message] | None:
+    """Moves all tables but the first out of FROM, with the conditions on them."""
+    query, (first, *joined) = select.statement, select.sources
+    moved = [it for it in select.conditions if select.mentions(it) - {first}]
+    tests: list[Tokens | str] = [it for it in select.conditions if it not in moved]
+    while joined and joined[-1].join == "left" and joined[-1] not in select.mentions(*moved):
+        joined.pop()  # It can only repeat rows.
+    if joined:
+        if joined[0].join == "left" and not any(
+            _rejects_nulls(select, it, joined[0]) for it in moved
+        ):
+            return None
+        tables = " ".join(map(query.spelled, [joined[0].item, *(it.tokens for it in joined[1:])]))
+        where = query.all_of([joined[0].on, *moved])
+        tests.append(f"EXISTS (SELECT 1 FROM {tables}{' WHERE ' * bool(where)}{where})")
+    old = [*select.sources[1].tokens, *select.sources[-1].tokens, *select.clauses.get("where", ())]
+    start, end, _ = without(old)
+    new = f"{old[0].gap[-1:] or ' '}WHERE {query.all_of(tests)}" if tests else ""
+    return (start, end, new), Message("repeats.exists" if joined else "repeats.no_join")
 
 
 def _rejects_nulls(select: Select, condition: Tokens, item: FromItem) -> bool:

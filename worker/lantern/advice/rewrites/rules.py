@@ -22,6 +22,7 @@ RULES: tuple[Callable[[Select], Iterator[Proposal]], ...] = (
     filters.rows_to_values,
     joins.aggregates_to_subqueries,
     joins.join_to_exists,
+    joins.distinct_over_subquery,
     joins.subquery_to_lateral,
     joins.pass_keys_in,
     first_rows.count_apart,

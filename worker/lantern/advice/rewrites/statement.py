@@ -3,7 +3,7 @@
 Edits replace stretches of the text, so all else keeps its layout, quoting and comments.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import count, pairwise
 
@@ -17,6 +17,7 @@ from lantern.advice.rewrites.text import (
     after,
     bare,
     before,
+    comparison,
     direction_of,
     disjuncts,
     flat,
@@ -236,9 +237,14 @@ class Select:
         later = self.sources[self.sources.index(item) + 1 :]
         return item.join in ("inner", "right") and all(it.join in ("inner", "left") for it in later)
 
-    def index_for_order(self, item: FromItem) -> CreateIndex | None:
-        """One that gives the item's rows in the order that a LIMIT takes them."""
-        columns, table = [self.key_column(it) for it in self.order], item.table
+    def index_for_order(
+        self, item: FromItem, meant: Sequence[ColumnRef | None] = ()
+    ) -> CreateIndex | None:
+        """One that gives the item's rows in the order that a LIMIT takes them.
+
+        `meant` are the columns of the order's keys, if those are a subquery's.
+        """
+        columns, table = meant or [self.key_column(it) for it in self.order], item.table
         if (
             not table
             or not self.is_limited
@@ -251,7 +257,16 @@ class Select:
             for it, key in zip(columns, self.order, strict=True)
             if it
         ]
+        owner = next(it for it in self.statement.selects if item in it.sources)
+        keys = [*dict.fromkeys([*owner.fixed_columns(item), *keys])]
         return CreateIndex(table.sql, keys, table.name, partitioned=table.kind == "p")
+
+    def fixed_columns(self, item: FromItem) -> Iterator[str]:
+        """Those that its WHERE holds equal to a value."""
+        for left, operator, right in map(comparison, self.conditions):
+            column = self.column(left) if operator == "=" else None
+            if column and column.item is item and column.fits_btree and not self.mentions(right):
+                yield column.name
 
     def narrowed(self, condition: str) -> list[Edit]:
         """Puts a condition before all those of its WHERE."""
