@@ -69,6 +69,7 @@ static const struct
 	{"catalog", answer_catalog},
 	{"statement", answer_statement},
 	{"replan", answer_replan},
+	{"parameter types", answer_parameter_types},
 	{"nested", answer_nested},
 	{"models", answer_models},
 	{"rows", answer_rows},

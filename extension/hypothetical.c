@@ -204,13 +204,21 @@ key_width(Node *key, Oid table)
 static double
 stored_keys(PlannerInfo *root, IndexOptInfo *info, List *keys)
 {
+	double		combinations = 1;
+
 	if (info->indexprs || info->ncolumns > info->nkeycolumns)
 		return info->tuples;
 	for (int i = 0; i < info->ncolumns; i++)
+	{
 		if (!get_opfamily_proc(info->opfamily[i], info->opcintype[i], info->opcintype[i],
 							   BTEQUALIMAGE_PROC))
 			return info->tuples;
-	return Min(info->tuples, estimate_num_groups(root, keys, info->rel->tuples, NULL, NULL));
+
+		/* Given several columns, the planner would cap their groups at a tenth of the rows. */
+		combinations *= estimate_num_groups(root, list_make1(list_nth(keys, i)), info->rel->tuples,
+											NULL, NULL);
+	}
+	return Min(info->tuples, combinations);
 }
 
 static double

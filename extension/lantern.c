@@ -78,6 +78,10 @@ define_settings(void)
 							"Sets the longest wait for the Lantern worker.",
 							NULL, &lantern_timeout, 5000, 1, INT_MAX,
 							PGC_USERSET, GUC_UNIT_MS, NULL, NULL, NULL);
+	DefineCustomRealVariable("lantern.assume_rows",
+							 "Plans as though every table had at least this many rows.",
+							 "0 plans with the tables as they are.", &lantern_assume_rows, 0, 0, 1e12,
+							 PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	DefineCustomStringVariable("lantern.python",
 							   "Sets the Python interpreter that runs the Lantern worker.",
 							   NULL, &lantern_python, LANTERN_PYTHON,
@@ -100,6 +104,7 @@ _PG_init(void)
 	install_statement_hook();
 	install_capture_hooks();
 	install_truncate_hook();
+	install_size_hooks();
 
 	if (process_shared_preload_libraries_in_progress && !IsBinaryUpgrade)
 		register_supervisor();

@@ -191,11 +191,16 @@ extern HypotheticalIndex *parse_hypothetical_index(const char *definition);
 extern void set_hypothetical_indexes(List *wanted);
 extern bool others_name_indexes(void);
 
+/* assumed_size.c */
+extern double lantern_assume_rows;
+extern void install_size_hooks(void);
+
 /* replan.c */
 extern const Capture *narrated_capture;
 extern bool is_replanned(PlannerInfo *root);
 extern const char *answer_statement(const char *argument, int encoding);
 extern const char *answer_replan(const char *request, int encoding);
+extern const char *answer_parameter_types(const char *statement, int encoding);
 
 /* nested.c */
 extern bool start_nested(QueryDesc *query, int eflags);

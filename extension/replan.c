@@ -74,6 +74,20 @@ apply_settings(List *pairs)
 						  GUC_ACTION_LOCAL, true, 0, false);
 }
 
+/*
+ * Planning calls functions, and a tuner plans other people's statements under
+ * their roles. Until the rollback, those functions cannot take another role.
+ */
+static void
+keep_role(void)
+{
+	Oid			user;
+	int			context;
+
+	GetUserIdAndSecContext(&user, &context);
+	SetUserIdAndSecContext(user, context | SECURITY_LOCAL_USERID_CHANGE);
+}
+
 static Query *
 analyze(const char *text, ParamListInfo params, QueryEnvironment *environment)
 {
@@ -157,6 +171,7 @@ plan_request(Replan *replan)
 		ereport(ERROR,
 				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				 errmsg("the request has no statement")));
+	keep_role();
 	apply_settings(strings_of(request, "settings"));
 	foreach(cell, strings_of(request, "indexes"))
 		indexes = lappend(indexes, parse_hypothetical_index(lfirst(cell)));
@@ -233,6 +248,16 @@ plan_in_time(void *argument)
 				 errmsg("planning would outlast lantern.timeout")));
 }
 
+static void
+append_refusal(StringInfo out, ErrorData *error)
+{
+	resetStringInfo(out);
+	appendStringInfo(out, "{\"sqlstate\":\"%s\",\"position\":%d,\"error\":",
+					 unpack_sql_state(error->sqlerrcode), Max(error->cursorpos, error->internalpos));
+	escape_json(out, error->message);
+	appendStringInfoChar(out, '}');
+}
+
 /* A request that cannot be planned is an answer too, and costs the caller no warning. */
 static char *
 replan_for(const char *request, const Capture *capture)
@@ -261,13 +286,7 @@ replan_for(const char *request, const Capture *capture)
 	MemoryContextDelete(replan.scratch);
 
 	if (error)
-	{
-		resetStringInfo(&replan.answer);
-		appendStringInfo(&replan.answer, "{\"sqlstate\":\"%s\",\"error\":",
-						 unpack_sql_state(error->sqlerrcode));
-		escape_json(&replan.answer, error->message);
-		appendStringInfoChar(&replan.answer, '}');
-	}
+		append_refusal(&replan.answer, error);
 	return replan.answer.data;
 }
 
@@ -275,6 +294,45 @@ const char *
 answer_replan(const char *request, int encoding)
 {
 	return to_worker_encoding(replan_for(request, narrated_capture), encoding);
+}
+
+static void
+infer_parameter_types(void *argument)
+{
+	Replan	   *replan = argument;
+	List	   *statements = raw_parser(replan->request, RAW_PARSE_DEFAULT);
+	Oid		   *types = NULL;
+	int			count = 0;
+
+	if (list_length(statements) != 1)
+		ereport(ERROR,
+				(errcode(ERRCODE_SYNTAX_ERROR),
+				 errmsg("the text has more than one statement"),
+				 errhint("Give one statement at a time.")));
+	PushActiveSnapshot(GetTransactionSnapshot());
+	pg_analyze_and_rewrite_varparams(linitial(statements), replan->request, &types, &count, NULL);
+	PopActiveSnapshot();
+
+	for (int i = 0; i < count; i++)
+	{
+		appendStringInfoString(&replan->answer, i ? "," : "");
+		escape_json(&replan->answer, format_type_with_typemod(types[i], -1));
+	}
+	appendStringInfoChar(&replan->answer, ']');
+}
+
+/* As PREPARE would infer them. */
+const char *
+answer_parameter_types(const char *statement, int encoding)
+{
+	Replan		replan = {statement};
+	ErrorData  *error;
+
+	initStringInfo(&replan.answer);
+	appendStringInfoChar(&replan.answer, '[');
+	if ((error = attempt_and_undo(infer_parameter_types, &replan)))
+		append_refusal(&replan.answer, error);
+	return to_worker_encoding(replan.answer.data, encoding);
 }
 
 /* The EXPLAIN that is being narrated, or the PREPARE of the statement that it executes. */

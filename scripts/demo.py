@@ -1,7 +1,7 @@
-"""Sample data on the private server, and a few narrations of it."""
+"""Sample data on the private server, a few narrations of it, and advice on its traffic."""
 
 from .cluster import Cluster
-from .commands import CHECKOUT, say
+from .commands import CHECKOUT, run, say
 from .private import PrivateServer
 from .worker import wants_compiling
 
@@ -10,6 +10,19 @@ DATABASE = "demo"
 
 def show_demo(server: PrivateServer) -> None:
     print(load_demo(server).sql(script("tour.sql"), DATABASE), end="\n\n", flush=True)
+    show_tuning(server.cluster)
+
+
+def show_tuning(cluster: Cluster) -> None:
+    if "pg_stat_statements" not in cluster.sql("SHOW shared_preload_libraries"):
+        return
+    cluster.sql(script("traffic.sql"), DATABASE)
+    print("-- A little traffic has run. What would make it faster?\n\n$ lantern tune -d demo\n")
+    print(
+        run(CHECKOUT / ".venv/bin/lantern", "tune", "-d", cluster.dsn(DATABASE)),
+        end="\n\n",
+        flush=True,
+    )
 
 
 def load_demo(server: PrivateServer) -> Cluster:

@@ -62,7 +62,9 @@ class PrivateServer:
     def start(self) -> None:
         if not self.cluster.exists:
             self.cluster.create()
-        self.cluster.configure(SETTINGS)
+        has_statistics = (self.cluster.postgres.extensions / "pg_stat_statements.control").exists()
+        preloaded = "lantern" + ", pg_stat_statements" * has_statistics
+        self.cluster.configure(SETTINGS | {"shared_preload_libraries": preloaded})
         self.cluster.start()
         self.create_extension("postgres")
         say(f"PostgreSQL {self.original.major} is running; its log is {self.cluster.log_file}")

@@ -35,11 +35,27 @@ CREATE FUNCTION lantern.findings(query text, run boolean DEFAULT false)
 RETURNS TABLE (code text, relation text, step integer, text text, fix text[], rewrite text,
                tested json)
 LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    -- This also loads the library, and fails before the query runs if there is no worker to ask.
+    choices pg_catalog.json := lantern.call_worker(
+        'bind', pg_catalog.json_build_object('query', query, 'run', run)::pg_catalog.text);
 BEGIN
-    -- This loads the library, and fails before the query runs if there is no worker to ask.
-    PERFORM lantern.status();
-    RETURN QUERY SELECT * FROM lantern.findings_of(lantern.explain_once(
-        CASE WHEN run THEN 'NARRATE rule, ANALYZE' ELSE 'NARRATE rule' END, query));
+    -- A finding that both common and rare values have is given once. A rewrite would hold values
+    -- in place of the parameters.
+    RETURN QUERY
+    SELECT code_of, relation_of, step_of, pg_catalog.concat_ws(' ', text_of, note), fix_of,
+           CASE WHEN note IS NULL THEN rewrite_of END, tested_of
+    FROM (SELECT *, pg_catalog.min(choice) OVER (PARTITION BY code_of, relation_of) AS first_choice
+          FROM ROWS FROM (pg_catalog.json_to_recordset(choices)
+                          AS (statement pg_catalog.text, note pg_catalog.text))
+                   WITH ORDINALITY AS choices (statement, note, choice),
+               lantern.findings_of(lantern.explain_once(
+                   CASE WHEN run THEN 'NARRATE rule, ANALYZE' ELSE 'NARRATE rule' END,
+                   coalesce(statement, query)))
+                   WITH ORDINALITY AS found (code_of, relation_of, step_of, text_of, fix_of,
+                                             rewrite_of, tested_of, place)) AS every_finding
+    WHERE choice OPERATOR(pg_catalog.=) first_choice
+    ORDER BY choice, place;
 END
 $$;
 COMMENT ON FUNCTION lantern.findings IS

@@ -195,7 +195,8 @@ def test_postgis_gets_gist(session, rest):
 
 
 SHAPES = {
-    "keyset_paging": "SELECT * FROM t WHERE id > 39000 OR (id = 39000 AND tenant > 3) ORDER BY id LIMIT 5",
+    "keyset_paging": "SELECT * FROM t WHERE id > 39000 OR (id = 39000 AND tenant > 3)"
+    " ORDER BY id LIMIT 5",
     "or_across_tables": "SELECT * FROM t JOIN t u USING (id) WHERE t.mail = 'u7' OR u.tenant = -1",
     "count_for_exists": "SELECT count(*) > 0 FROM t",
     "distinct_few_values": "SELECT DISTINCT state FROM t",

@@ -250,7 +250,8 @@ def test_serialising_is_called_that(db, form):
     if db.major < 17:
         pytest.skip("SERIALIZE came with version 17")
     db.execute(
-        "CREATE TEMP TABLE wide AS SELECT repeat(md5(g::text), 30000) FROM generate_series(1, 200) g"
+        "CREATE TEMP TABLE wide AS SELECT repeat(md5(g::text), 30000)"
+        " FROM generate_series(1, 200) g"
     )
     options = f"ANALYZE, SERIALIZE, FORMAT {form}"
     told = str(db.explain(f"NARRATE rule, {options}", "TABLE wide"))

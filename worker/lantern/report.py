@@ -16,6 +16,7 @@ class Options(Struct, frozen=True):
     timing: bool = True
     buffers: bool = False
     verbose: bool = False
+    is_slow: bool = False  # It is known to be, so cures are tried though it was not run.
     annotate: bool = False  # Asked for by `lantern.annotate`, for a tool that shows only nodes.
 
 

@@ -48,17 +48,17 @@ _KINDS = {
 def candidates(advisor: IndexAdvisor) -> Iterator[list[IndexCandidate]]:
     """An OR needs an index for each of its sides."""
     tests = conjuncts(parse(condition_of(advisor.scan)))
-    states = [it for it in tests if _is_state(it, advisor)]
-    terms = [term for it in tests if it not in states and (term := _term(it, advisor))]
+    states = [it for it in tests if is_state(it, advisor)]
+    terms = [term for it in tests if it not in states and (term := term_of(it, advisor))]
     predicate = " AND ".join(dict.fromkeys(map(deparse, states)))
     equal = sorted(
-        (it for it in terms if it.kind == EQUAL and _is_ordered(it, advisor)),
+        (it for it in terms if it.kind == EQUAL and advisor.is_ordered(it)),
         key=lambda it: -advisor.distinct(it),
     )
     others = [
-        it for kind in (LIST, RANGE) for it in terms if it.kind == kind and _is_ordered(it, advisor)
+        it for kind in (LIST, RANGE) for it in terms if it.kind == kind and advisor.is_ordered(it)
     ]
-    if (order := _order(advisor)) and (equal or states):
+    if (order := wanted_order(advisor)) and (equal or states):
         yield [_btree(equal, order, predicate)]
     if equal or others:
         yield [_btree([*equal, *others], [], predicate)]
@@ -70,7 +70,7 @@ def candidates(advisor: IndexAdvisor) -> Iterator[list[IndexCandidate]]:
         # An extension's function, such as ST_DWithin, can tell the planner how to use an index.
         if isinstance(test, Call) and len(names := advisor.scope.columns(test)) == 1:
             yield [IndexCandidate([], names, "gist")]
-        arms = [_term(it, advisor) for it in test.terms] if isinstance(test, Junction) else []
+        arms = [term_of(it, advisor) for it in test.terms] if isinstance(test, Junction) else []
         indexes = [_for_arm(it, advisor) if it else None for it in arms]
         if 0 < len(indexes) <= _MOST_KEYS and all(indexes):
             yield list({it.keys[0]: it for it in indexes if it}.values())
@@ -91,7 +91,7 @@ def covering(advisor: IndexAdvisor, consumer: Node) -> IndexCandidate | None:
     return replace(first, included=included) if narrow and len(included) <= _MOST_INCLUDED else None
 
 
-def _is_state(test: Expression, advisor: IndexAdvisor) -> bool:
+def is_state(test: Expression, advisor: IndexAdvisor) -> bool:
     """Is it a test that every run of the query would make alike, as a partial index needs?"""
     match test:
         case Column() | Prefixed(Column(), "NOT") | Tested(Column()):
@@ -104,7 +104,7 @@ def _is_state(test: Expression, advisor: IndexAdvisor) -> bool:
     return False
 
 
-def _term(test: Expression, advisor: IndexAdvisor) -> Term | None:
+def term_of(test: Expression, advisor: IndexAdvisor) -> Term | None:
     """Unlike ScanScope's, its key may have several columns."""
     scope = advisor.scope
     term = scope.term(test)
@@ -126,15 +126,7 @@ def _term(test: Expression, advisor: IndexAdvisor) -> Term | None:
     return term if term and advisor.is_fit(term.key) else None
 
 
-def _is_ordered(term: Term, advisor: IndexAdvisor) -> bool:
-    """Does the key fit in a B-tree? A document's field that is compared whole is taken to."""
-    is_field = any(
-        isinstance(it, Operation) and it.operator in ("->>", "#>>") for it in term.key.walk()
-    )
-    return is_field or all(map(advisor.is_narrow, advisor.scope.columns(term.key)))
-
-
-def _order(advisor: IndexAdvisor) -> list[Ordering]:
+def wanted_order(advisor: IndexAdvisor) -> list[Ordering]:
     scan, used = advisor.scan, advisor.used()
     if used and used.method == "btree" and scan.stops_early == LIMIT:
         return advisor.order_of(used)
@@ -152,16 +144,11 @@ def _btree(terms: list[Term], order: list[Ordering], predicate: str) -> IndexCan
 
 def _special(term: Term, advisor: IndexAdvisor) -> Iterator[IndexCandidate]:
     key, column = index_key(term.key), advisor.column(term.column)
-    if term.kind == PREFIX and _is_ordered(term, advisor):
+    if term.kind == PREFIX and advisor.is_ordered(term):
         yield IndexCandidate([term], [f"{key} text_pattern_ops"])
     if term.kind in (PATTERN, PREFIX) and (trigrams := advisor.trigrams(term, key)):
         yield trigrams
-    if (
-        term.kind == EQUAL
-        and not _is_ordered(term, advisor)
-        and column
-        and column.type in TEXT_TYPES
-    ):
+    if term.kind == EQUAL and not advisor.is_ordered(term) and column and column.type in TEXT_TYPES:
         yield IndexCandidate([term], [key], "hash")
     if term.kind == CONTAINS:
         yield IndexCandidate([term], [key], "gin")
@@ -173,6 +160,6 @@ def _special(term: Term, advisor: IndexAdvisor) -> Iterator[IndexCandidate]:
 
 
 def _for_arm(term: Term, advisor: IndexAdvisor) -> IndexCandidate | None:
-    if term.kind in (EQUAL, LIST, RANGE) and _is_ordered(term, advisor):
+    if term.kind in (EQUAL, LIST, RANGE) and advisor.is_ordered(term):
         return _btree([term], [], "")
     return next(_special(term, advisor), None)

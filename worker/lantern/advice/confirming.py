@@ -63,26 +63,28 @@ def uses_well(planned: Planned, fixes: Sequence[Fix]) -> bool:
     scans = [it for it in planned.plan.nodes if (it.index_name or "").startswith(HYPOTHETICAL[:-4])]
     used = {it.index_name for it in scans}
     return len(used) == sum(isinstance(it, CreateIndex) for it in fixes) and not any(
-        map(_is_bet, scans)
+        map(is_bet, scans)
     )
 
 
-def _is_bet(scan: Node) -> bool:
+def is_bet(scan: Node) -> bool:
     """Would it walk its whole index for a value that no row has?"""
-    scope = ScanScope(scan)
-    tests = scope.read(scan.filter)
+    tests = ScanScope(scan).read(scan.filter)
     sought = [
         it
         for it in tests.terms
         if it.kind != RANGE and it.value and deparse(it.value) not in ("true", "false")
     ]
-    # An equality confines the walk to one value's rows, but a range may be most of the table.
-    confined = any(it.kind != RANGE for it in scope.read(scan.index_cond).terms)
-    return scan.stops_early == LIMIT and not confined and bool(sought or tests.choices)
+    return scan.stops_early == LIMIT and not is_confined(scan) and bool(sought or tests.choices)
+
+
+def is_confined(scan: Node) -> bool:
+    """An equality confines a walk to one value's rows, but a range may be most of the table."""
+    return any(it.kind != RANGE for it in ScanScope(scan).read(scan.index_cond).terms)
 
 
 def _still_calls(scan: Node, planned: Planned, ctx: CheckContext) -> bool:
-    """Cheap tests come first, so an index that takes them over spares no call of a slow function."""
+    """Cheap tests come first, so an index that takes them over spares no call of a slow one."""
     names = [f"{it.name}(" for it in slow_functions(scan, ctx)]
     same = [it for it in planned.plan.nodes if named_table(it) == named_table(scan)]
     return any(name in (it.filter or "") for it in same for name in names)

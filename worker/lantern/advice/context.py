@@ -23,7 +23,7 @@ LEAST_SHARE = 0.1
 # Guesses are in milliseconds too, so that one set of thresholds serves. They are never shown.
 ROW_MILLISECONDS = 0.0001
 SUBPLAN = "SubPlan"  # As a node type for a check: the top node of one, whatever its own type.
-_COST_MILLISECONDS = 0.005
+COST_MILLISECONDS = 0.005
 _SLOW_MILLISECONDS = 200
 _RUN_ONCE = frozenset({"Materialize", "Hash", "Memoize"})
 
@@ -149,13 +149,13 @@ def _by_rows(plan: Plan) -> dict[Node, float]:
 
 def _by_costs(root: Node) -> dict[Node, float]:
     """Leaves out what lies below a light node."""
-    total = (root.total_cost or 0) * _COST_MILLISECONDS
+    total = (root.total_cost or 0) * COST_MILLISECONDS
     guesses = {root: total}
     pending = [(root, 1.0)] if total >= 1 else []
     for node, repeats in pending:
         for child in node.plans:
             times = _repeats(child, node, repeats)
-            guess = min((child.total_cost or 0) * _COST_MILLISECONDS * times, guesses[node])
+            guess = min((child.total_cost or 0) * COST_MILLISECONDS * times, guesses[node])
             if child.node_type == "Materialize" and child.parent_relationship == "SubPlan":
                 guess = guesses[node]  # Its cost leaves out reading it again for each row.
             guesses[child] = guess

@@ -57,6 +57,10 @@ class CreateIndex(Struct):
     included: Sequence[str] = ()
     predicate: str = ""
 
+    @property
+    def has_expression(self) -> bool:
+        return any("(" in it and not it.startswith('"') for it in self.keys)
+
     def sql(self) -> str:
         return f"CREATE INDEX{'' if self.partitioned else ' CONCURRENTLY'} {self.definition()}"
 

@@ -18,7 +18,7 @@ from lantern.advice.predicates import CONTAINS, EQUAL, LIST, PATTERN, PREFIX, RA
 from lantern.advice.traversal import Ordering
 from lantern.database.catalog import Index, IndexKey, Table, TableColumn
 from lantern.database.planner import Planned
-from lantern.plan.expression import Call, Cast, Column, Expression
+from lantern.plan.expression import Call, Cast, Column, Expression, Operation
 from lantern.plan.expression_parser import parse
 from lantern.plan.tree import Node
 
@@ -113,6 +113,12 @@ class IndexAdvisor:
         if column is None:
             return self.table is None and name not in ("ctid", "xmin", "xmax", "tableoid")
         return column.ordered and (column.width or 0) <= _WIDEST_KEY and not column.may_be_long
+
+    def is_ordered(self, term: Term) -> bool:
+        """Does the key fit in a B-tree? A document's field that is compared whole is taken to."""
+        parts = term.key.walk()
+        is_field = any(isinstance(it, Operation) and it.operator in ("->>", "#>>") for it in parts)
+        return is_field or all(map(self.is_narrow, self.scope.columns(term.key)))
 
     def _fits_btree(self, term: Term) -> bool:
         if term.kind not in _ORDER or not self._is_key(term):

@@ -41,16 +41,7 @@ class Planner:
 
     def plan(self, fixes: Iterable[Fix] = (), statement: str = "") -> Planned | Refused | None:
         """None if there is no telling. `statement` stands in for the user's."""
-        indexes: list[str] = []
-        settings: list[str] = []
-        for fix in fixes:
-            if isinstance(fix, CreateIndex):
-                indexes.append(f"CREATE INDEX {fix.definition()}")
-            elif isinstance(fix, Setting):
-                settings += [fix.name, fix.value.strip("'")]
-            elif isinstance(fix, Rewrite):
-                statement = fix.statement
-        trial = Trial(statement or self.statement, tuple(indexes), tuple(settings))
+        trial = trial_of(statement or self.statement, fixes)
         if trial not in self._answers and self.source and len(self._answers) < _MOST_TRIALS:
             self._answers[trial] = self._ask(trial)
         return self._answers.get(trial)
@@ -60,3 +51,16 @@ class Planner:
         if isinstance(answer, Planned):
             measure(answer.plan, mark_postgres_inputs)
         return None if isinstance(answer, Refused) and answer.sqlstate[:2] in _NO_ANSWER else answer
+
+
+def trial_of(statement: str, fixes: Iterable[Fix]) -> Trial:
+    indexes: list[str] = []
+    settings: list[str] = []
+    for fix in fixes:
+        if isinstance(fix, CreateIndex):
+            indexes.append(f"CREATE INDEX {fix.definition()}")
+        elif isinstance(fix, Setting):
+            settings += [fix.name, fix.value.strip("'")]
+        elif isinstance(fix, Rewrite):
+            statement = fix.statement
+    return Trial(statement, tuple(indexes), tuple(settings))

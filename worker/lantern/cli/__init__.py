@@ -12,7 +12,7 @@ from lantern import __version__
 from lantern.cli.terminal import show_error
 from lantern.errors import LanternError
 
-_NAMES = "narrate explain compare workload pool doctor learn train hybrid models"
+_NAMES = "tune narrate explain compare workload pool doctor learn train hybrid models"
 COMMANDS = {name: f"{__name__}.{name}" for name in _NAMES.split()} | {
     "learn": "lantern_training.commands",
     "train": "lantern_training.commands.train",
@@ -78,6 +78,6 @@ def _unencodable(error: UnicodeEncodeError) -> LanternError:
 def main() -> None:
     """Tell query plans in English.
 
-    Start with narrate for a saved plan, or explain for a query. The commands from learn on are
-    extras that train or use models.
+    Start with tune for a slow database, explain for a query, or narrate for a saved plan. The
+    commands from learn on are extras that train or use models.
     """

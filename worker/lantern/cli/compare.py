@@ -1,10 +1,19 @@
 """`lantern compare`: what changed between two saved plans."""
 
+import sys
+
 import click
 
 from lantern import pipeline
 from lantern.cli.files import STDIN, encoding_option, naming, read_file, shown_name
-from lantern.cli.printing import FORMATS, echo_json, format_option, wants_colour, width_option
+from lantern.cli.printing import (
+    FORMATS,
+    FOUND,
+    echo_json,
+    format_option,
+    wants_colour,
+    width_option,
+)
 from lantern.compare import Comparison
 from lantern.compare import compare as compare_plans
 from lantern.engines import engine_of
@@ -20,10 +29,13 @@ from lantern.report import Options
 @click.command()
 @click.argument("before")
 @click.argument("after")
+@click.option("--fail-if-worse", is_flag=True, help="Exit with status 3 if AFTER is worse.")
 @format_option(FORMATS)
 @width_option
 @encoding_option
-def compare(before: str, after: str, form: str, width: int, encoding: str | None) -> None:
+def compare(
+    before: str, after: str, fail_if_worse: bool, form: str, width: int, encoding: str | None
+) -> None:
     """Tell what changed between two saved plans.
 
     BEFORE and AFTER hold one plan each, in any format that `lantern narrate` reads. One of them
@@ -44,6 +56,7 @@ def compare(before: str, after: str, form: str, width: int, encoding: str | None
         click.echo(_page(result, {"before": (old, before), "after": (new, after)}))
     else:
         click.echo("\n".join(render.lines(result, width, colour=wants_colour())))
+    sys.exit(FOUND if fail_if_worse and result.is_worse else 0)
 
 
 def _page(result: Comparison, sides: dict[str, tuple[Plan, str]]) -> str:

@@ -101,7 +101,9 @@ class Printer:
     def report(self, report: Report, source: str, opening: Intro) -> None:
         self.check(report)
         if self.form == "json":
-            echo_json({"Source": source, **_origin(report), **json.document(report)})
+            origin = report.plan.origin[0] if report.plan.origin else None
+            values = {"Parameters": origin.parameters} if origin and origin.parameters else {}
+            echo_json({"Source": source, **_origin(report), **values, **json.document(report)})
             return
         if self.form == "html":
             self._for_page.append((report, opening))

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from lantern.compare.figures import measured_changes, verdict
+from lantern.compare.figures import is_worse, measured_changes, verdict
 from lantern.compare.outline import Change, Outline
 from lantern.compare.structure import structural_changes
 from lantern.plan.tree import Plan
@@ -14,6 +14,7 @@ __all__ = ["Change", "Comparison", "compare", "differences"]
 class Comparison(Struct):
     summary: str
     changes: list[Change]
+    is_worse: bool = False
 
 
 def differences(
@@ -27,4 +28,7 @@ def compare(before: Plan, after: Plan, store: Store = BUILTIN) -> Comparison:
     """Both plans have been through `measure`."""
     old, new = Outline(before, store), Outline(after, store)
     changes = list(structural_changes(old, new))
-    return Comparison(verdict(old, new, bool(changes)), [*changes, *measured_changes(old, new)])
+    told = [*changes, *measured_changes(old, new)]
+    return Comparison(
+        verdict(old, new, bool(changes)), told, is_worse(before, after, bool(changes))
+    )

@@ -20,6 +20,7 @@ from lantern.plan.tree import Node, Plan
 _NOTICEABLE_RATIO = 1.2
 _NOTICEABLE_SHARE = 0.1  # Of the longer run.
 _SHORTEST = 0.1  # Milliseconds.
+_WORSE_RATIO, _WORSE_MILLISECONDS = 1.5, 1
 _MOST_TABLES = 5
 
 Table = tuple[str, list[Node], list[Node]]
@@ -35,6 +36,17 @@ def verdict(old: Outline, new: Outline, differ: bool) -> str:
     if old.scans and new.scans and not any(a and b for _, a, b in scans_by_table(old, new)):
         told += PHRASES["compare.verdict.unrelated"]
     return told + (PHRASES["compare.verdict.cut_off"] if before.cut_off or after.cut_off else "")
+
+
+def is_worse(before: Plan, after: Plan, differ: bool) -> bool:
+    """The cost of an unchanged plan rises with its tables, which is nobody's mistake."""
+    was, now = _elapsed(before), _elapsed(after)
+    if was is not None and now is not None:
+        return now >= _WORSE_RATIO * was and now - was >= _WORSE_MILLISECONDS
+    was, now = before.root.total_cost, after.root.total_cost
+    return (
+        differ and was is not None and now is not None and now >= _WORSE_RATIO * was and now > was
+    )
 
 
 def _elapsed(plan: Plan) -> float | None:

@@ -24,6 +24,7 @@ class TableColumn(Struct):
     # Only for the columns that were asked to be `sampled`.
     common_values: tuple[str | None, ...] | None = None
     common_shares: tuple[float, ...] | None = None
+    bounds: tuple[str | None, ...] | None = None  # Of its histogram.
 
 
 class IndexKey(Struct):
@@ -161,6 +162,11 @@ class Catalog:
         """None if the caller may not read it. `sampled` columns come with their common values."""
         answer = self._ask(tables=[{"schema": schema, "name": name}], sampled=sorted(sampled))
         return answer.tables[0] if answer and answer.tables else None
+
+    def sampled_table(self, schema: str, name: str) -> Table | None:
+        """With the values of all its columns."""
+        table = self.table(schema, name)
+        return self.table(schema, name, table.columns) if table else None
 
     def unindexed_references(self, names: Collection[str]) -> tuple[ForeignKey, ...]:
         """The foreign keys that point at tables of these names, in any schema."""

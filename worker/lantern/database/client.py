@@ -8,10 +8,17 @@ import psycopg2
 from msgspec.structs import replace
 from psycopg2.extensions import connection
 
-from lantern.database.connection import ask, has_extension, rolled_back, server_error
+from lantern.database.connection import (
+    OURS,
+    ask,
+    has_extension,
+    require_extension,
+    rolled_back,
+    server_error,
+)
 from lantern.database.planner import NestedStatement, Planned, Refused, Source, Trial
 from lantern.database.statements import explain
-from lantern.database.trials import try_plan
+from lantern.database.trials import Trials
 from lantern.plan.facts import Facts, Parent
 from lantern.plan.operators import APPENDS, DISABLE_COST
 from lantern.plan.partitions import family_alias
@@ -27,6 +34,7 @@ _FOLDER = Path(__file__).parent
 _TOPICS = {
     "catalog": ("lookup.sql", "read the catalog for advice"),
     "parents": ("parents.sql", "read the catalog for advice"),
+    "indexes": ("indexes.sql", "list the indexes"),
     "store": ("SELECT changes FROM lantern.poem_changes", "read the database's wording"),
     "model kinds": ("SELECT kinds::text FROM lantern.model_kinds", "read the stored models"),
     "models": ("SELECT lantern.model_listing($1::text)::text", "read the stored models"),
@@ -49,6 +57,9 @@ class Client:
     ) -> None:
         """`timeout` is for planning a statement again, in milliseconds."""
         self.connection, self._warn, self._timeout = opened, warn, timeout
+        self.trials = Trials(opened, timeout)
+        self._settings = _SETTINGS
+        self._parents: dict[bytes, bytes] = {}
         extended = has_extension(opened)
         kinds, changes = (self.ask(it) if extended else b"" for it in ("model kinds", "store"))
         self.model_kinds: dict[str, str | None] = msgspec.json.decode(kinds or "{}")
@@ -60,14 +71,24 @@ class Client:
     def warn(self, message: str) -> None:
         self._warn(message)
 
+    def assume_rows(self, rows: int) -> tuple[str, ...]:
+        """The catalog answers accordingly from now on. Returns the settings for a statement."""
+        # Calling one of its functions loads the library, on whichever connection.
+        load = ("SELECT lantern.replan('')",) * has_extension(self.connection)
+        if not load and not ask(self.connection, "SELECT current_setting('lantern.version', true)"):
+            require_extension(self.connection)
+        self._settings += f"; SET LOCAL lantern.assume_rows = {rows}"
+        return *load, f"SET LOCAL lantern.assume_rows = {rows}"
+
     def ask(self, topic: str, argument: str = "") -> bytes:
         query, purpose = _TOPICS[topic]
         query = (_FOLDER / query).read_text("utf-8") if query.endswith(".sql") else query
         try:
             with rolled_back(self.connection) as session:
-                session.execute(_SETTINGS)
+                session.execute(self._settings)
                 session.execute(
-                    query.replace("%", "%%").replace("$1::text", "%(it)s::text"), {"it": argument}
+                    f"{query} {OURS}".replace("%", "%%").replace("$1::text", "%(it)s::text"),
+                    {"it": argument},
                 )
                 return str(session.fetchall()[0][0] or "").encode()
         except psycopg2.Error as error:
@@ -91,7 +112,7 @@ class Client:
         return Source(statement.text) if statement and not place else None
 
     def replan(self, plan: Plan, trial: Trial) -> Planned | Refused | None:
-        planned = try_plan(self.connection, plan.origin[0], trial, self._timeout)
+        planned = self.trials.plan(plan.origin[0], trial)
         if isinstance(planned, Planned) and not planned.facts:
             self.add_facts(planned.plan)
         return planned
@@ -107,7 +128,9 @@ class Client:
         appended = {node for append in appends for node in append.walk()}
         scans = [scan for scan in scans if scan in appended or scan.alias != scan.relation_name]
         wanted = [{"schema": scan.schema, "name": scan.relation_name} for scan in scans]
-        answer = wanted and self.ask("parents", msgspec.json.encode(wanted).decode())
+        if wanted and (request := msgspec.json.encode(wanted)) not in self._parents:
+            self._parents[request] = self.ask("parents", request.decode())
+        answer = self._parents[request] if wanted else b""
         rows = msgspec.json.decode(answer or "[]", type=list[tuple[str, str, str, str, int]])
         parents = {row[:2]: row[2:] for row in rows}
         for scan in scans:

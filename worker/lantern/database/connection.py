@@ -18,6 +18,7 @@ from psycopg2.sql import Composable
 
 from lantern.errors import LanternError
 
+OURS = "/* Lantern */"  # In our own queries, by which `lantern tune` leaves them out.
 LOCK_TIMEOUT = "3s"  # Longer than the usual deadlock_timeout, so that a deadlock is told as one.
 
 _LOCKS = """(
@@ -62,8 +63,8 @@ _DEFAULTS = {
     "tcp_keepalives_idle": "30s",
     "tcp_keepalives_interval": "10s",
 }
-_SET_UNLESS_CHOSEN = """
-    SELECT name, pg_catalog.set_config(name, value, true)
+_SET_UNLESS_CHOSEN = f"""
+    SELECT {OURS} name, pg_catalog.set_config(name, value, true)
     FROM pg_catalog.pg_settings JOIN pg_catalog.json_each_text(
         pg_catalog.json_object(%s::text[], %s::text[])) ON key = name
     WHERE source = 'default' OR source = 'configuration file' AND setting = '0'"""
@@ -72,16 +73,19 @@ _CANCEL_SECONDS = 5
 
 
 @contextmanager
-def rolled_back(database: connection, *, clean_up: bool = False) -> Iterator[cursor]:
+def rolled_back(
+    database: connection, *, clean_up: bool = False, snapshot: bool = False
+) -> Iterator[cursor]:
     """A transaction on a connection that is in autocommit mode.
 
     `clean_up` is for running a user's statement. It also undoes what a rollback leaves in the
     session: advisory locks, prepared statements and the values that currval remembers.
+    With `snapshot`, all of its statements see the same rows.
     """
     with database.cursor() as session:
         ending = b"ROLLBACK"
         try:
-            session.execute("BEGIN")
+            session.execute("BEGIN" + " ISOLATION LEVEL REPEATABLE READ" * snapshot)
             if clean_up:
                 session.execute(_HELD)
                 release = session.mogrify(_RELEASE, session.fetchone()).decode()
@@ -215,5 +219,5 @@ def require_extension(database: connection) -> None:
 def ask(database: connection, query: str, *parameters: object) -> Any:
     """The one value that the query gives."""
     with database.cursor() as cursor:
-        cursor.execute(query, parameters)
+        cursor.execute(f"{query} {OURS}", parameters)
         return cursor.fetchall()[0][0]

@@ -8,6 +8,8 @@ WITH request AS (
     SELECT c.*, n.nspname, t.schema AS asked_schema,
            has_table_privilege(c.oid, 'SELECT') AS all_columns,
            row_security_active(c.oid) AS restricted,
+           greatest(c.reltuples, nullif(nullif(current_setting('lantern.assume_rows', true), '')::real,
+                                        0)) AS assumed_rows,
            (SELECT coalesce(sum(pg_relation_size(nullif(reltoastrelid, 0))), 0) FROM pg_class
             WHERE oid = ANY (c.oid || ARRAY(SELECT inhrelid FROM pg_inherits
                                             WHERE inhparent = c.oid LIMIT 100))
@@ -44,7 +46,9 @@ WITH request AS (
                      AND (o.collname IN ('C', 'POSIX')
                           OR o.collname = 'default' AND d.datcollate IN ('C', 'POSIX')
                              AND coalesce(to_jsonb(d) ->> 'datlocprovider', 'c') = 'c')),
-               'distinct', CASE WHEN s.n_distinct < 0 THEN -s.n_distinct * greatest(c.reltuples, 1)
+               'distinct', CASE WHEN s.n_distinct < 0 THEN -s.n_distinct * greatest(c.assumed_rows, 1)
+                                WHEN s.n_distinct >= 10 AND c.reltuples > 0
+                                    THEN s.n_distinct * (c.assumed_rows / c.reltuples)
                                 ELSE s.n_distinct END,
                'width', s.avg_width,
                'nulls', s.null_frac,
@@ -53,14 +57,17 @@ WITH request AS (
                                           AND base.typcategory <> 'A'
                                      THEN s.common_values::text[] END,
                'common_shares', CASE WHEN wanted -> 'sampled' ? quote_ident(a.attname)
-                                     THEN s.most_common_freqs END) AS facts
+                                     THEN s.most_common_freqs END,
+               'bounds', CASE WHEN wanted -> 'sampled' ? quote_ident(a.attname)
+                                   AND base.typcategory <> 'A'
+                              THEN s.bounds::text[] END) AS facts
     FROM request, asked c
     JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
     JOIN pg_type t ON t.oid = a.atttypid
     JOIN pg_type base ON base.oid = coalesce(nullif(t.typbasetype, 0), t.oid)
     LEFT JOIN LATERAL (
         SELECT n_distinct, avg_width, null_frac, correlation, most_common_freqs,
-               most_common_vals::text AS common_values
+               most_common_vals::text AS common_values, histogram_bounds::text AS bounds
         FROM pg_stats
         WHERE schemaname = c.nspname AND tablename = c.relname AND attname = a.attname
         ORDER BY inherited LIMIT 1
@@ -145,7 +152,7 @@ WITH request AS (
                      WHERE option_name = 'fillfactor'), 100) AS fillfactor
     FROM asked c
     LEFT JOIN LATERAL (
-        SELECT nullif(c.reltuples, -1) AS rows, c.relpages AS pages_then,
+        SELECT nullif(c.assumed_rows, -1) AS rows, c.relpages AS pages_then,
                pg_relation_size(c.oid) / current_setting('block_size')::int AS pages,
                (SELECT CASE WHEN every(avg_width IS NOT NULL OR attlen > 0)
                             THEN sum(coalesce(avg_width * (1 - null_frac), attlen)) END

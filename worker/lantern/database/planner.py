@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
+from lantern.errors import LanternError
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Plan
 
@@ -67,6 +68,10 @@ class Refused(Struct):
 
     sqlstate: str
     error: str
+    position: int = 0  # In the statement's text, from 1.
+
+    def as_error(self) -> LanternError:
+        return LanternError(self.error, sqlstate=self.sqlstate)
 
 
 class NestedStatement(Struct):
@@ -76,6 +81,11 @@ class NestedStatement(Struct):
     runs: int
     time: float  # Milliseconds, in all.
     sample: Captured | None = None  # Its first slow run.
+
+
+def made_up_write() -> LanternError:
+    hint = "Give every parameter a value, or have the statement only planned."
+    return LanternError("cannot run a write with made-up values", sqlstate="25006", hint=hint)
 
 
 def decode_answer(answer: bytes) -> Planned | Refused:

@@ -9,8 +9,10 @@ from msgspec import Struct
 _TOKEN = re.compile(
     r"""(?P<blank>\s+|--[^\n]*|\ufeff)
       | (?P<comment>/\*)
-      | [eE]'(?:[^'\\]+|\\.|'')*'?
-      | '[^']*'? | "[^"]*"?
+      | (?P<string>[eE]'(?:[^'\\]+|\\.|'')*'? | (?:'[^']*'?)+)
+      | (?:"[^"]*"?)+
+      | (?P<parameter>\$[0-9]{1,9})
+      | (?P<number>[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)
       | (?P<dollars>\$(?:[^\W\d]\w*)?\$)
       | (?P<word>[^\W\d][\w$]*)
       | (?P<command>\\[^\n]*)
@@ -29,6 +31,9 @@ _WITHOUT_PLAN = """abort alter analyse analyze begin call checkpoint close clust
 _COMMAND = "\\"
 UTILITIES = frozenset([*_WITHOUT_PLAN.split(), _COMMAND])
 QUERIES = frozenset({"select", "with", "values", "table", "insert", "update", "delete", "merge"})
+
+_BARE_OPTIONS = ("analyze", "analyse", "verbose")
+_OPENS_QUERY = re.compile(r"[(\s]+(select|with|values|table)\b", re.IGNORECASE)
 
 _ENDS = re.compile(r"(commit|end|rollback|abort|prepare transaction)\b(?!.* (to|prepared)\b)")
 _MODES = re.compile(
@@ -64,6 +69,8 @@ class Statement(Struct, frozen=True, eq=False):
     settings: tuple[str, ...] = ()  # The SET statements that are in force where it stands.
     read_only: bool = False  # By the file's own word.
     hazard: Hazard | None = None
+    parameters: dict[int, str] = {}  # SQL that stands for $1 and the rest.
+    drawn: tuple[int, ...] = ()  # The parameters whose values Lantern chose.
 
     @property
     def keyword(self) -> str:
@@ -127,13 +134,44 @@ def split(script: str) -> Iterator[Statement]:
         yield Statement(script[piece.start : piece.end], line, tuple(piece.words))
 
 
+def statement_of(text: str, line: int = 1) -> Statement:
+    """A text that is meant to be one statement. If it is more, the server will say so."""
+    first = next(split(text), None)
+    return Statement(text, line, first.words if first else ())
+
+
+def lexemes(text: str) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each token but blanks and comments."""
+    position = 0
+    while token := _TOKEN.match(text, position):
+        position = end if (end := _end_of(token, text)) >= 0 else len(text)
+        if token.lastgroup not in ("blank", "comment"):
+            yield token.lastgroup or "", token.start(), position
+
+
 def tokens(text: str) -> Iterator[str]:
     """In lower case, without comments, and with names and strings out of their quotes."""
-    position = 0
-    while position >= 0 and (token := _TOKEN.match(text, position)):
-        position = _end_of(token, text)
-        if token.lastgroup not in ("blank", "comment"):
-            yield text[token.start() : position].lower().removeprefix("e'").strip("'\"$")
+    return (text[i:j].lower().removeprefix("e'").strip("'\"$") for _, i, j in lexemes(text))
+
+
+def literal(value: str) -> str:
+    """The same under either value of standard_conforming_strings."""
+    return "E" * ("\\" in value) + "'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
+
+
+def without_explain(text: str) -> str:
+    """A statement without the EXPLAIN and the options before it."""
+    depth = 0
+    for place, (_, start, end) in enumerate(lexemes(text)):
+        word = text[start:end].lower()
+        if not place and word != "explain":
+            break
+        opens_options = place == 1 and word == "(" and not _OPENS_QUERY.match(text, start)
+        is_option = not place or depth > 0 or opens_options or word in _BARE_OPTIONS
+        if not is_option:
+            return text[start:]
+        depth += (word == "(") - (word == ")")
+    return text
 
 
 def _pieces(script: str) -> Iterator[_Piece]:

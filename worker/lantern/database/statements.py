@@ -21,6 +21,8 @@ from lantern.database.connection import (
     set_unless_chosen,
 )
 from lantern.database.irreversible import refusal
+from lantern.database.placeholders import filled
+from lantern.database.planner import made_up_write
 from lantern.database.script import ReadOnly, Statement
 from lantern.errors import LanternError
 from lantern.plan.tree import Plan
@@ -44,6 +46,8 @@ def explain(
     hazard = statement.hazard if runs else None
     if hazard and not hazard.by_write:
         raise refusal(hazard)
+    if runs and statement.drawn:
+        statement = replace(statement, read_only=True)
     if runs and statement.read_only and statement.creates_table:  # EXPLAIN would let it through.
         raise LanternError("cannot create a table in a read-only transaction", sqlstate="25006")
     with rolled_back(database, clean_up=runs) as session:
@@ -55,10 +59,12 @@ def explain(
         if timeout is not None:
             session.execute("SET LOCAL statement_timeout = %s", [max(1, round(timeout))])
         try:
-            explained = explain_in(session, options, statement.text)
+            explained = explain_in(session, options, filled(statement.text, statement.parameters))
         except ReadOnlySqlTransaction as error:
             if hazard and not statement.read_only:
                 raise refusal(hazard) from error
+            if statement.drawn:
+                raise made_up_write() from error
             raise
     plans = readers.read(explained) if '"Plan":' in explained else []
     for place, plan in enumerate(plans):

@@ -81,11 +81,6 @@ def at(tokens: Tokens, index: int) -> Token:
     return tokens[index] if 0 <= index < len(tokens) else Token("", "")
 
 
-def literal(value: str) -> str:
-    """The same under either value of standard_conforming_strings."""
-    return "E" * ("\\" in value) + "'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
-
-
 def _flat(sql: str) -> Iterator[Token]:
     try:
         found = tokenize(sql, read="postgres")

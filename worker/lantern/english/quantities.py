@@ -29,6 +29,16 @@ def size(kilobytes: float) -> str:
     return f"{amount:.1f} {unit}" if amount < 9.95 else f"{amount:,.0f} {unit}"
 
 
+def rough_size(octets: float, figures: int = 1) -> str:
+    """An index's size is a guess, which is good for one digit."""
+    amount, unit = size(octets / 1024).replace(",", "").split()
+    return f"{float(f'{float(amount):.{figures}g}'):,g} {unit}"
+
+
+def cost(estimate: float) -> str:
+    return f"{estimate:,.0f}" if estimate >= 10 else f"{estimate:.1f}"
+
+
 def share(part: float, whole: float) -> str:
     """Never rounds a part to nothing or to the whole."""
     percent = 100 * part / whole if whole else 0

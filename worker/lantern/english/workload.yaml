@@ -48,3 +48,25 @@ workload.ranking:
   one: "Statement $number$ (line $line$), with $impact$ at stake: $text$"
   several: >-
     Statements $numbers$, with $impact$ at stake. In statement $number$ (line $line$): $text$
+  index: A new index on $table$ would lead to its rows more directly.
+  index_advice: >-
+    Planned, not built: the estimated cost of statement $number$ falls from $before$ to $after$. The
+    index would take roughly $size$.
+  index_ends_bet: >-
+    Planned, not built: the plan of statement $number$ no longer counts on an early match. The index
+    would take roughly $size$.
+
+workload.baseline:
+  title: Since the baseline
+  worse: $count$ plan got worse.
+  worses: $count$ plans got worse.
+  changed: $count$ plan changed, and is no worse.
+  changeds: $count$ plans changed, and are no worse.
+  same: $count$ plan is the same.
+  sames: $count$ plans are the same.
+  new: $count$ statement is new.
+  news: $count$ statements are new.
+  gone: $count$ statement is gone.
+  gones: $count$ statements are gone.
+  got_worse: "Worse: statement $number$ (line $line$), $text$"
+  differs: Statement $number$ (line $line$), $text$

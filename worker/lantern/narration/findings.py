@@ -12,7 +12,7 @@ from lantern.advice.finding import (
     Rewrite,
     Within,
 )
-from lantern.english.quantities import duration, in_words, share, size
+from lantern.english.quantities import cost, duration, in_words, rough_size, share, size
 from lantern.narration.context import NarrationContext
 from lantern.narration.learned import contrast
 from lantern.narration.steps import tell_steps
@@ -62,9 +62,7 @@ def _tested(finding: Finding, ctx: NarrationContext) -> list[Message]:
     if tested:
         outcome = Message("tested.step_gone")
         if tested.by_cost and ctx.options.costs:
-            outcome = Message(
-                "tested.costs", before=_cost(tested.before), after=_cost(tested.after)
-            )
+            outcome = Message("tested.costs", before=cost(tested.before), after=cost(tested.after))
         elif tested.by_cost:
             outcome = Message("tested.cheaper")
         kind = "indexes" if len(indexes) > 1 else "index" if indexes else "other"
@@ -73,22 +71,12 @@ def _tested(finding: Finding, ctx: NarrationContext) -> list[Message]:
         table = indexes[0].subject
         told += [Message("index.look_first")] * indexes[0].may_exist
         if tested and tested.sizes and ctx.options.costs:
-            told.append(Message("index.size", size=_roughly(sum(tested.sizes)), table=table))
+            told.append(Message("index.size", size=rough_size(sum(tested.sizes)), table=table))
         else:
             told.append(Message("index.price", table=table))
         told += [Message("index.blocks_writes", table=table)] * indexes[0].partitioned
         told += [Message("index.untested")] * (not tested)
     return told
-
-
-def _roughly(octets: float) -> str:
-    """An index's size is a guess, which is good for one digit."""
-    amount, unit = size(octets / 1024).replace(",", "").split()
-    return f"{float(f'{float(amount):.1g}'):,.0f} {unit}"
-
-
-def _cost(cost: float) -> str:
-    return f"{cost:,.0f}" if cost >= 10 else f"{cost:.1f}"
 
 
 def word_remark(diagnosis: Diagnosis, ctx: NarrationContext) -> str:

@@ -84,7 +84,7 @@ def log_entries(lines: Iterable[str], on_error: OnError) -> Iterator[tuple[Plan,
         try:
             if isinstance(entry, LanternError):
                 raise entry
-            plan = _read_entry(entry)
+            plan = read_entry(entry)
         except LanternError as error:
             on_error(error)
         else:
@@ -179,7 +179,7 @@ def _read_log(lines: Iterable[str], on_error: OnError) -> list[Plan]:
     return shapes.ranked()
 
 
-def _read_entry(entry: "Entry") -> Plan:
+def read_entry(entry: "Entry") -> Plan:
     from lantern.readers import log, text
 
     body = entry.body

@@ -31,7 +31,7 @@ class _JsonLine(Struct):
     message: str = ""
 
 
-class _Lines:
+class Lines:
     """Counts the lines, and takes back the one that turns out to start the next message."""
 
     def __init__(self, lines: Iterable[str]) -> None:
@@ -39,7 +39,7 @@ class _Lines:
         self.number = 0
         self.returned: list[str] = []
 
-    def __iter__(self) -> "_Lines":
+    def __iter__(self) -> "Lines":
         return self
 
     def __next__(self) -> str:
@@ -54,7 +54,7 @@ class _Lines:
 
 def entries(source: Iterable[str]) -> Iterator[Entry | LanternError]:
     """Each entry shows its own kind, so a log may start in the middle of one, as `tail` cuts it."""
-    lines = _Lines(source)
+    lines = Lines(source)
     for line in lines:
         if " plan:" not in line or line.startswith("\t"):
             continue
@@ -65,7 +65,7 @@ def entries(source: Iterable[str]) -> Iterator[Entry | LanternError]:
             yield error
 
 
-def _entry(line: str, lines: _Lines) -> Entry | None:
+def _entry(line: str, lines: Lines) -> Entry | None:
     number = lines.number
     if line.startswith('{"'):
         return _json_entry(line, number)
@@ -87,7 +87,7 @@ def _json_entry(line: str, number: int) -> Entry | None:
     return Entry(float(duration[1]), Excerpt(body, [number] * len(body)))
 
 
-def _csv_body(lines: _Lines) -> str:
+def _csv_body(lines: Lines) -> str:
     csv.field_size_limit(limits.MAX_CHARACTERS)
     try:
         return next(csv.reader(chain(['"'], lines)))[0]
@@ -95,7 +95,7 @@ def _csv_body(lines: _Lines) -> str:
         raise unreadable(lines.number, f"invalid CSV: {error}") from None
 
 
-def _stderr_body(lines: _Lines) -> str:
+def _stderr_body(lines: Lines) -> str:
     """The server starts each further line with a tab; psql, showing the same message, does not."""
     body: list[str] = []
     size, tabbed = 0, None

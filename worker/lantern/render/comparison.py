@@ -29,7 +29,7 @@ def as_markdown(comparison: Comparison) -> str:
 
 def document(comparison: Comparison) -> dict[str, object]:
     changes = [{"Kind": change.kind, "Text": change.text} for change in comparison.changes]
-    return {"Summary": comparison.summary, "Changes": changes}
+    return {"Summary": comparison.summary, "Changes": changes, "Worse": comparison.is_worse}
 
 
 def sections(comparison: Comparison) -> Iterator[tuple[str, list[str]]]:

@@ -17,6 +17,7 @@ from lantern.render import wrapping
 from lantern.render.comparison import sections
 from lantern.render.intro import Intro
 from lantern.render.page.sheet import Sheet
+from lantern.render.sections import Section
 from lantern.render.wrapping import visible
 from lantern.report import Options, Report
 
@@ -36,12 +37,24 @@ def page(
         Sheet(report, intro, f"p{number}", options, store)
         for number, (report, intro) in enumerate(reports, 1)
     ]
-    html = _template().render(sheets=sheets, comparison=comparison)
+    return _render("page.html", _SCRIPTS, _STYLES, sheets=sheets, comparison=comparison)
+
+
+def sections_page(parts: Sequence[Section]) -> str:
+    styles = ("theme.css", "document.css", "sections.css")
+    return _render("sections.html", ["tools.js"], styles, parts=parts)
+
+
+def _render(template: str, scripts: Sequence[str], styles: Sequence[str], **values: object) -> str:
+    script = _joined(scripts)
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    values |= {"style": _joined(styles), "script": script, "script_hash": digest}
+    html = _environment().get_template(template).render(values)
     return html.encode("ascii", "xmlcharrefreplace").decode()
 
 
 @cache
-def _template() -> jinja2.Template:
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
@@ -50,17 +63,8 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    script = _joined(_SCRIPTS)
-    shared = {
-        "words": PHRASES,
-        "sections": sections,
-        "code": _code,
-        "version": __version__,
-        "style": _joined(_STYLES),
-        "script": script,
-        "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
-    }
-    return environment.get_template("page.html", globals=shared)
+    environment.globals.update(words=PHRASES, sections=sections, code=_code, version=__version__)
+    return environment
 
 
 def _joined(names: Sequence[str]) -> Markup:

@@ -28,6 +28,7 @@ from lantern.server.explain import explain
 # By name, so that a service's libraries are loaded only when it is first used.
 SERVICES = {
     "alternatives": "lantern.server.explain:settings_to_try",
+    "bind": "lantern.server.parameters:bind",
     "extract": "lantern.extras.hybrid.service:extract",
     "hybrid": "lantern.extras.hybrid.service:hybrid",
     "models": "lantern.server.services:try_models",

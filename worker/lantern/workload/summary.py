@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lantern.english.catalogue import PHRASES
-from lantern.english.quantities import duration, in_words, share
+from lantern.english.quantities import cost, duration, in_words, rough_size, share
 from lantern.narration.learned import likely, roughly
+from lantern.narration.parameters import values_told
 from lantern.render.intro import Intro, intro
-from lantern.render.markdown import code_block, escaped
-from lantern.render.wrapping import visible, wrap
+from lantern.render.sections import Item, Section
 from lantern.report import ReportedFinding
+from lantern.tuning.wording import statements_for
 from lantern.workload.forecast import Forecast, Job, weigh
+from lantern.workload.indexes import SharedIndex, is_weighed
 
 _MOST_NAMED = 5
 _LONG = 0.05  # Of the total.
@@ -25,44 +28,50 @@ class Occurrence(Struct):
 
 
 class Problem(Struct):
-    occurrences: list[Occurrence]  # The greatest impact first.
+    """The findings that have one remedy."""
+
+    impacts: dict[Job, float]  # The greatest first.
+    finding: ReportedFinding  # Of the first of the jobs.
 
     @property
     def impact(self) -> float:
-        return sum(it.impact for it in self.occurrences)
-
-    @property
-    def worst(self) -> Occurrence:
-        return self.occurrences[0]
-
-    @property
-    def jobs(self) -> list[Job]:
-        return list(dict.fromkeys(it.job for it in self.occurrences))
+        return sum(self.impacts.values())
 
 
-def rank(occurrences: Iterable[Occurrence]) -> list[Problem]:
+def rank(occurrences: Iterable[Occurrence], indexes: Iterable[SharedIndex]) -> list[Problem]:
+    occurrences = sorted(occurrences, key=lambda occurrence: -occurrence.impact)
     problems: dict[object, Problem] = {}
-    for it in sorted(occurrences, key=lambda occurrence: -occurrence.impact):
-        problems.setdefault(_remedy(it.finding), Problem([])).occurrences.append(it)
-    return sorted(problems.values(), key=lambda problem: -problem.impact)
+    for it in occurrences:
+        if not is_weighed(it.finding):
+            problem = problems.setdefault(_remedy(it.finding), Problem({}, it.finding))
+            problem.impacts[it.job] = problem.impacts.get(it.job, 0) + it.impact
+    chosen = [_shared(it, occurrences) for it in indexes]
+    fixes = {it.finding.fix for it in chosen}
+    others = (it for it in problems.values() if it.finding.fix not in fixes)
+    return sorted([*chosen, *others], key=lambda problem: -problem.impact)
+
+
+def _shared(shared: SharedIndex, occurrences: Sequence[Occurrence]) -> Problem:
+    """With what was seen in the statement that gains the most, if that has a finding."""
+    index, (before, after) = shared.advised, shared.advised.helps[0].costs
+    relation, first = ".".join(filter(None, index.candidate.table)), next(iter(shared.impacts))
+    own = (it.finding for it in occurrences if it.job is first and it.finding.relation == relation)
+    seen = next(filter(is_weighed, own), ReportedFinding("missing_index", "", relation=relation))
+    advice = PHRASES.say(
+        "workload.ranking.index_advice" if after < before else "workload.ranking.index_ends_bet",
+        number=first.number,
+        before=cost(before),
+        after=cost(after),
+        size=rough_size(index.candidate.size),
+    )
+    text = seen.text or PHRASES.say("workload.ranking.index", table=index.candidate.index.subject)
+    finding = replace(seen, text=text, advice=advice, fix=tuple(statements_for(index)))
+    return Problem(shared.impacts, finding)
 
 
 def _remedy(finding: ReportedFinding) -> object:
     """A rewrite is the same only if it is the same word for word."""
     return finding.code, finding.relation, finding.fix or (finding.advice, finding.rewrite)
-
-
-class Item(Struct):
-    text: str
-    fix: Sequence[str] = ()
-    advice: str = ""
-
-
-class Section(Struct):
-    title: str
-    text: str
-    items: list[Item]
-    data: dict[str, object]  # The same, for JSON.
 
 
 class Tally(Struct):
@@ -101,6 +110,7 @@ def opening(job: Job, count: int, place: int, with_prediction: bool) -> Intro:
         about = PHRASES.say("workload.took", likely=_likely(job))
     if job.cut_short:
         about = PHRASES["workload.cut_short"]
+    about = f"{values_told(job.statement.drawn, job.statement.parameters, False)} {about}".strip()
     return Intro(title, about, intro(job.plans[place], 1, 1).query)
 
 
@@ -219,12 +229,12 @@ def _outcome(tally: Tally) -> Iterator[str]:
 
 
 def _item(problem: Problem, total: float, basis: str) -> Item:
-    job, finding = problem.worst.job, problem.worst.finding
+    job, finding = next(iter(problem.impacts)), problem.finding
     part, time = in_words(share(problem.impact, total)), in_words(duration(problem.impact))
-    basis = "cut_short" if any(it.cut_short for it in problem.jobs) else basis
+    basis = "cut_short" if any(it.cut_short for it in problem.impacts) else basis
     text = PHRASES.say(
-        "workload.ranking.several" if len(problem.jobs) > 1 else "workload.ranking.one",
-        numbers=PHRASES.series([str(n) for n in sorted(it.number for it in problem.jobs)]),
+        "workload.ranking.several" if len(problem.impacts) > 1 else "workload.ranking.one",
+        numbers=PHRASES.series([str(n) for n in sorted(it.number for it in problem.impacts)]),
         impact=PHRASES.say(f"workload.ranking.{basis}", share=part, time=time),
         number=job.number,
         line=job.statement.line,
@@ -234,11 +244,11 @@ def _item(problem: Problem, total: float, basis: str) -> Item:
 
 
 def _ranked(problem: Problem, total: float) -> dict[str, object]:
-    finding = problem.worst.finding
+    finding = problem.finding
     return {
         "Code": finding.code,
         "Relation": finding.relation,
-        "Statements": [job.number for job in problem.jobs],
+        "Statements": [job.number for job in problem.impacts],
         "Share": round(problem.impact / total, 4) if total else 0,
         "Text": f"{finding.text} {finding.remedy()}".strip(),
         "Fix": finding.fix,
@@ -247,22 +257,3 @@ def _ranked(problem: Problem, total: float) -> dict[str, object]:
 
 def _statements(count: int) -> str:
     return PHRASES.count("workload.statement", count)
-
-
-def as_text(section: Section, width: int) -> str:
-    lines = [section.title, *wrap(section.text, width)]
-    for number, item in enumerate(section.items, 1):
-        margin = " " * len(mark := f"{number}. ")
-        lines += [""] * bool(item.fix or item.advice) + wrap(item.text, width, mark, margin)
-        lines += [f"{margin}  {visible(statement)};" for statement in item.fix]
-        lines += wrap(item.advice, width, margin, margin) if item.advice else []
-    return "\n".join(lines)
-
-
-def as_markdown(section: Section) -> str:
-    blocks = [f"## {section.title}", escaped(section.text)]
-    for number, item in enumerate(section.items, 1):
-        blocks.append(f"**{number}.** {escaped(item.text)}")
-        blocks += [code_block([f"{statement};" for statement in item.fix])] if item.fix else []
-        blocks += [escaped(item.advice)] if item.advice else []
-    return "\n\n".join(blocks)

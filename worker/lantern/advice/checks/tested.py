@@ -122,7 +122,7 @@ def covering_index(scan: Node, ctx: CheckContext) -> CheckResult:
     return result if tested and tested.after < CHEAPER * tested.before else None
 
 
-@check(*_REWRITES.split())
+@check(*_REWRITES.split(), unmeasured=True)
 def rewritable(root: Node, ctx: CheckContext) -> CheckResult:
     worst = _worst(ctx)
     if worst is None or not ctx.planner.source:
@@ -135,6 +135,8 @@ def rewritable(root: Node, ctx: CheckContext) -> CheckResult:
 
 def _worst(ctx: CheckContext) -> Excess | None:
     """The costliest excess that nothing has cured yet."""
+    if not ctx.plan.analyzed:
+        return Excess(ctx.plan.root, ctx.time.total, Message("")) if ctx.options.is_slow else None
     left = [
         it
         for it in excesses(ctx)
@@ -154,7 +156,7 @@ def _worst(ctx: CheckContext) -> Excess | None:
 
 def _about(finding: Finding, worst: Excess, ctx: CheckContext) -> Finding:
     gain = finding.tested.gain if finding.tested else 1
-    evidence = [worst.sentence(), *finding.evidence]
+    evidence = [worst.sentence()] * ctx.plan.analyzed + finding.evidence
     table = main_scan(worst.node)
     return replace(
         finding,
@@ -166,7 +168,13 @@ def _about(finding: Finding, worst: Excess, ctx: CheckContext) -> Finding:
     )
 
 
-@check("generic_plan", "join_order_limit", "random_page_cost", supersedes=["any_index"])
+@check(
+    "generic_plan",
+    "join_order_limit",
+    "random_page_cost",
+    supersedes=["any_index"],
+    unmeasured=True,
+)
 def other_settings(root: Node, ctx: CheckContext) -> CheckResult:
     worst = _worst(ctx)
     for finding in _settings(worst, ctx) if worst and ctx.planner.source else ():

@@ -7,6 +7,7 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
+from lantern.database.script import literal
 from lantern.database.tokens import (
     Mentions,
     Tokens,
@@ -14,7 +15,6 @@ from lantern.database.tokens import (
     conjuncts,
     is_query,
     listed,
-    literal,
     read,
     spell,
     syntax_error,

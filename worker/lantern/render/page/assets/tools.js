@@ -6,7 +6,7 @@ document.getElementById("theme").addEventListener("click", () => {
   root.dataset.theme = (root.dataset.theme ?? preferred) === "dark" ? "light" : "dark";
 });
 
-for (const button of all(".copyable button")) {
+for (const button of document.querySelectorAll(".copyable button")) {
   const [label, code] = [button.textContent, button.previousElementSibling];
   button.addEventListener("click", async () => {
     try {
