@@ -23,6 +23,7 @@
 
 /* Fewer values than this are states, of which a larger table has no more. lookup.sql agrees. */
 #define FEWEST_GROWING_VALUES	10
+#define UNKNOWN_DISTINCT_SHARE	0.1
 #define ENTRIES_PER_INDEX_PAGE	300
 
 double		lantern_assume_rows = 0;
@@ -79,9 +80,9 @@ measured_rows(Oid table)
 	return rows;
 }
 
-/* For a column that was never analyzed. Only the fixed fields are read, since no slot is in use. */
-static HeapTuple
-blank_statistics(void)
+/* A row of pg_statistic that has only the fixed fields. With no slot in use, no other is read. */
+HeapTuple
+bare_statistics(double distinct_share)
 {
 	Size		header = MAXALIGN(SizeofHeapTupleHeader);
 	HeapTuple	tuple = palloc0(HEAPTUPLESIZE + header + sizeof(FormData_pg_statistic));
@@ -89,7 +90,7 @@ blank_statistics(void)
 	tuple->t_len = header + sizeof(FormData_pg_statistic);
 	tuple->t_data = (HeapTupleHeader) ((char *) tuple + HEAPTUPLESIZE);
 	tuple->t_data->t_hoff = header;
-	((Form_pg_statistic) GETSTRUCT(tuple))->stadistinct = -0.1;
+	((Form_pg_statistic) GETSTRUCT(tuple))->stadistinct = -distinct_share;
 	return tuple;
 }
 
@@ -110,7 +111,7 @@ stats_hook(PlannerInfo *root, RangeTblEntry *entry, AttrNumber column, VariableS
 		return false;
 	tuple = SearchSysCacheCopy3(STATRELATTINH, ObjectIdGetDatum(entry->relid), Int16GetDatum(column),
 								BoolGetDatum(entry->inh));
-	tuple = tuple ? tuple : blank_statistics();
+	tuple = tuple ? tuple : bare_statistics(UNKNOWN_DISTINCT_SHARE);
 	stats = (Form_pg_statistic) GETSTRUCT(tuple);
 	if (stats->stadistinct >= 0 && stats->stadistinct < FEWEST_GROWING_VALUES)
 		return false;

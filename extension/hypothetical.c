@@ -26,6 +26,7 @@
 #include "parser/parse_utilcmd.h"
 #include "parser/parser.h"
 #include "rewrite/rewriteManip.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
@@ -41,6 +42,7 @@
 static List *indexes = NIL;		/* of HypotheticalIndex */
 static get_relation_info_hook_type next_relation_hook;
 static explain_get_index_name_hook_type next_name_hook;
+static get_index_stats_hook_type next_stats_hook;
 
 static void
 refuse(const char *reason)
@@ -334,6 +336,38 @@ name_hook(Oid oid)
 	return next_name_hook ? next_name_hook(oid) : NULL;
 }
 
+static bool
+only_respells(Node *key)
+{
+	Oid			function = IsA(key, FuncExpr) ? ((FuncExpr *) key)->funcid : InvalidOid;
+
+	return function == F_LOWER_TEXT || function == F_UPPER_TEXT || function == F_BTRIM_TEXT ||
+		function == F_MD5_TEXT;
+}
+
+/* ANALYZE would find about as many values of lower(email) as of email. The default is 200. */
+static bool
+stats_hook(PlannerInfo *root, Oid oid, AttrNumber column, VariableStatData *data)
+{
+	VariableStatData argument;
+	bool		is_default;
+	double		distinct;
+
+	if (HYPOTHETICAL_OID(0) - oid >= list_length(indexes))
+		return next_stats_hook && next_stats_hook(root, oid, column, data);
+	if (data->var == NULL || data->rel == NULL || !only_respells(data->var))
+		return false;
+
+	examine_variable(root, linitial(((FuncExpr *) data->var)->args), 0, &argument);
+	distinct = get_variable_numdistinct(&argument, &is_default);
+	ReleaseVariableStats(argument);
+	if (is_default)
+		return false;
+	data->statsTuple = bare_statistics(distinct / Max(data->rel->tuples, distinct));
+	data->freefunc = heap_freetuple;
+	return true;
+}
+
 /* The hooks are set at the first use, so that a session that never tries an index pays nothing. */
 void
 set_hypothetical_indexes(List *wanted)
@@ -348,6 +382,8 @@ set_hypothetical_indexes(List *wanted)
 	get_relation_info_hook = relation_hook;
 	next_name_hook = explain_get_index_name_hook;
 	explain_get_index_name_hook = name_hook;
+	next_stats_hook = get_index_stats_hook;
+	get_index_stats_hook = stats_hook;
 }
 
 /* HypoPG's indexes have names only for the length of an EXPLAIN. */

@@ -193,6 +193,7 @@ extern bool others_name_indexes(void);
 
 /* assumed_size.c */
 extern double lantern_assume_rows;
+extern HeapTuple bare_statistics(double distinct_share);
 extern void install_size_hooks(void);
 
 /* replan.c */

@@ -59,6 +59,8 @@ def test_neither_a_write_nor_a_volatile_function_is_run(shop, tune):
 
 
 def test_a_run_is_cut_short_by_the_timeout(shop, tune):
-    query = "SELECT count(*) > 0 FROM orders a, orders b"
+    shop.execute("""CREATE FUNCTION nap(int) RETURNS bool STABLE LANGUAGE plpgsql
+        AS 'BEGIN PERFORM pg_sleep(0.001); RETURN true; END'""")
+    query = "SELECT count(*) > 0 FROM orders WHERE nap(id)"
     (found,) = tune(shop, query, "--measure", "--timeout", "700ms")["Findings"]
     assert found["Measured"]["Timed Out"] and found["Measured"]["Same Rows"] is None

@@ -19,6 +19,9 @@ NORMALISED = [
     "SELECT sum(CASE WHEN state = $1 THEN $2 ELSE $3 END) FROM orders WHERE $4 = $5",
     "SELECT CASE WHEN total > $1 THEN $2 ELSE $3 END, count(*) FROM orders"
     " GROUP BY CASE WHEN total > $4 THEN $5 ELSE $6 END",
+    "SELECT date_trunc($1, placed), sum(CASE WHEN gone <= placed + interval $2 THEN $3 ELSE $4 END)"
+    " FROM orders WHERE placed > timestamptz $5 - interval $6 GROUP BY date_trunc('day', placed)",
+    "SELECT DISTINCT total / $1 FROM orders WHERE id > $2 ORDER BY total / 10 LIMIT $3",
     "SELECT * FROM generate_series($1, $2) g JOIN orders ON id = g * $3 + $4",
     "SELECT json_build_object($1, id), $2 AS one FROM orders WHERE $3 IS NULL OR person = $4",
     "SELECT * FROM orders WHERE person IN ($1 /*, ... */) AND total = ANY ($2)",

@@ -32,6 +32,31 @@ def test_a_partial_index_is_preferred(module_shop, tune, condition, index):
     assert tune(module_shop, f"SELECT * FROM orders WHERE {condition}")["new"] == [index]
 
 
+def test_a_queue_gets_no_index_that_walks_its_done_rows(db, tune):
+    db.execute("""CREATE TABLE jobs AS SELECT g AS due, CASE WHEN g <= 59700 THEN 'sent'
+        WHEN g % 2 = 0 THEN 'new' ELSE 'retry' END AS state FROM generate_series(1, 60000) g; ANALYZE""")
+    (index,) = tune(db, "SELECT * FROM jobs WHERE state IN ($1, $2) ORDER BY due LIMIT 5")["new"]
+    assert index.endswith(" WHERE state <> 'sent'")
+
+
+def test_nulls_are_left_out_and_a_table_in_order_gets_brin(db, tune):
+    db.execute("""CREATE TABLE t AS SELECT g AS at, nullif(g * (g % 4 = 0)::int, 0) AS ref
+        FROM generate_series(1, 900000) g; ANALYZE""")
+    assert tune(db, "SELECT * FROM t WHERE ref = $1")["new"] == ["t (ref) WHERE ref IS NOT NULL"]
+    assert tune(db, "SELECT * FROM t WHERE at > 800000", "--budget", "1MB")["new"] == [
+        "t USING brin (at)"
+    ]
+
+
+def test_an_expression_has_as_many_values_as_its_column(module_shop, tune):
+    assert tune(module_shop, BY_MAIL)["Indexes"][0]["Helps"][0]["Cost After"] < 10
+
+
+def test_a_lookup_is_not_taken_to_be_for_a_rare_state(module_shop, tune):
+    told = tune(module_shop, "SELECT * FROM orders WHERE person = $1 AND state = $2")
+    assert told["new"] == ["orders (person)"]
+
+
 def test_an_or_gets_both_of_its_indexes(module_shop, tune):
     told = tune(module_shop, "SELECT * FROM orders WHERE person = 7 OR placed = '2025-01-02'")
     assert told["new"] == ["orders (person)", "orders (placed)"]

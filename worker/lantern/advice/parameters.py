@@ -7,6 +7,7 @@ column it is compared with, also through views.
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from msgspec.structs import replace
 
 from lantern.advice.predicates import columns_in
 from lantern.database.catalog import Catalog, TableColumn
-from lantern.database.placeholders import Placeholder, filled, mended, placeholders
+from lantern.database.placeholders import Placeholder, filled, mended, placeholders, unified
 from lantern.database.planner import Planned, Refused, Trial
 from lantern.database.script import Statement, literal
 from lantern.errors import LanternError
@@ -51,6 +52,7 @@ _USUAL_LIMIT = 20
 _MOST_STATES = 20
 _ABOUT_AS_COMMON = 3
 _LEAST_LIKELY = 0.05
+_LISTS_THE_USUAL = 0.03
 _SHORT_LIST = 3
 _ARRAY_LENGTH = 5
 # For the wide and the narrow choice, where among a column's values a bound lies.
@@ -91,6 +93,7 @@ class _Drawn(Struct):
     common: str
     rare: str
     is_state: bool = False  # Its column has few values, such as a status.
+    in_list: bool = False
     share: float | None = None  # Of a searched column's rows, with values about as common.
 
 
@@ -149,8 +152,8 @@ class Binder:
             answer = self._types_of(asked := filled(text, known | spelled))
             if not isinstance(answer, Refused):
                 return text, dict(zip(numbers, answer, strict=True))
-            if answer.sqlstate in _UNMATCHED and (unified := _unified(text)) != text:
-                text = unified
+            if answer.sqlstate in _UNMATCHED and (repeated := unified(text)) != text:
+                text = repeated
             elif answer.sqlstate in _UNTYPED and (suspects := _suspects(asked, answer)):
                 integers.update(numbers[it - 1] for it in suspects)
             else:
@@ -203,17 +206,23 @@ class Binder:
         common = [it for it in facts.common_values or () if it is not None]
         bounds = [it for it in facts.bounds or () if it is not None]
         rare = bounds[len(bounds) // 2 :] + bounds[: len(bounds) // 2] or common[::-1]
-        pools = (common + bounds if common and use.count <= _SHORT_LIST else rare, rare)
+        is_state = 0 < (facts.distinct or 0) <= _MOST_STATES
+        pools = (common + bounds if is_state or use.count <= _SHORT_LIST else rare, rare)
+        if use.operator == "<>":  # What keeps few rows is to leave the common values out.
+            pools = rare, common + bounds
         if use.is_array:
-            arrays = (", ".join(map(literal, it[:_ARRAY_LENGTH])) for it in pools)
-            return _Drawn(f"ARRAY[{next(arrays)}]::{type}", f"ARRAY[{next(arrays)}]::{type}")
+            arrays = (
+                ", ".join(map(literal, it[: 2 if is_state else _ARRAY_LENGTH])) for it in pools
+            )
+            usual, few = (f"ARRAY[{it}]::{type}" for it in arrays)
+            return _Drawn(usual, few, is_state, True)
         values = [it[use.place % len(it)] for it in pools]
         if use.operator in _BOUNDS and bounds:
             values = [bounds[round(it * (len(bounds) - 1))] for it in _BOUNDS[use.operator]]
         elif use.operator.lstrip("!").startswith("~"):
             values = _patterns(rare[0], use)
         drawn = _Drawn(f"{literal(values[0])}::{type}", f"{literal(values[1])}::{type}")
-        drawn.is_state = 0 < (facts.distinct or 0) <= _MOST_STATES
+        drawn.is_state, drawn.in_list = is_state, use.count > 1
         if use.operator == "=" and not drawn.is_state:
             shares = facts.common_shares or ()
             drawn.share = sum(it for it in shares if it * _ABOUT_AS_COMMON >= shares[0])
@@ -239,17 +248,24 @@ def bind(statement: Statement, trials: "Trials", catalog: Catalog, rows: float =
 
 
 def _choices(values: dict[int, _Drawn], known: Values) -> Iterator[tuple[Values, float]]:
-    """A search for one customer is likelier for the usual status too, so states turn rare last."""
+    """States, such as a status, and the values that are searched for vary independently."""
     shares = [it.share for it in values.values() if it.share is not None]
-    likelihood = min(1, max(_LEAST_LIKELY, 2 * min(shares, default=1)))
+    states = {n: it for n, it in values.items() if it.is_state and it.common != it.rare}
+    others = {n: it for n, it in values.items() if n not in states and it.common != it.rare}
+    searches: list[tuple[Values, float]] = [
+        ({}, min(1, max(_LEAST_LIKELY, 2 * min(shares, default=1))))
+    ]
+    searches += [({n: it.rare for n, it in others.items()}, 1)] * bool(others)
+    # A list of states tends to name the few rows that are still active. Beside a search for one
+    # customer, though, a single state is likelier to be the usual one.
+    is_list = any(it.in_list for it in states.values())
+    kinds: list[tuple[Values, float]] = [({}, _LISTS_THE_USUAL if is_list else 1)]
+    kinds += [
+        ({n: it.rare for n, it in states.items()}, 0.5 if shares and not is_list else 1)
+    ] * bool(states)
     common = known | {n: it.common for n, it in values.items()}
-    usual = common | {n: it.rare for n, it in values.items() if not it.is_state}
-    rare = known | {n: it.rare for n, it in values.items()}
-    yield common, likelihood if usual != common else 1
-    if usual != common:
-        yield usual, 1
-    if rare != usual:
-        yield rare, 0.5 if shares else 1
+    for (kind, one), (search, other) in product(kinds, searches):
+        yield common | search | kind, one * other
 
 
 def _count(place: Placeholder, rows: float) -> str:
@@ -258,23 +274,20 @@ def _count(place: Placeholder, rows: float) -> str:
     return "0" if place.before.endswith(" offset") else ""
 
 
-def _unified(text: str) -> str:
-    """An expression of GROUP BY has to be the select list's, whose constants have other numbers."""
-    firsts: dict[tuple[str, str], int] = {}
-    same = {}
-    for it in placeholders(text):
-        context = " ".join(it.before.split()[-2:]), it.after[:1] * it.before.endswith("(")
-        same[it.number] = f"${firsts.setdefault(context, it.number)}"
-    return filled(text, same)
-
-
 def _suspects(text: str, error: Refused) -> list[int]:
     """The parameter that the error names, or else those nearest to it that face no column."""
     untyped = [it for it in placeholders(text) if not text.startswith("::integer", it.end)]
     if named := _NAMED.search(error.error):
         return [it.number for it in untyped if it.number == int(named[1])]
-    free = [it for it in untyped if not _COMPARED.search(it.before) and it.after[:1] != ":"]
-    nearest = min(free, key=lambda it: abs(it.start + 1 - error.position), default=None)
+    free = [
+        it
+        for it in untyped
+        if not (_COMPARED.search(it.before) or it.before.endswith((*_BY_PLACE, "cast (")))
+        and it.after[:1] != ":"
+    ]
+    # An error about a function points at its name, and one about an operator between its operands.
+    at = error.position - 1
+    nearest = min(free, key=lambda it: (it.start < at, abs(it.start - at)), default=None)
     return [nearest.number] if nearest and error.position else []
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec import Struct
 
@@ -17,6 +18,7 @@ _FIELDS = frozenset({"year", "month", "day", "hour", "minute", "second", "to"})
 _SQUASHED = re.compile(r"\s*/\*, \.\.\. \*/")  # From version 18, the rest of a list.
 _LIST_LENGTH = 5
 _CONTEXT = 7
+_MOST_REPEATED = 200
 _REPEATS = re.compile(r"\?(?: , \?)+")
 _REPEATED_ROWS = re.compile(r"\( \? \)(?: , \( \? \))+")
 
@@ -70,6 +72,33 @@ def filled(text: str, values: Mapping[int, str]) -> str:
 def mended(text: str) -> str:
     """Normalised text as valid SQL."""
     return _edited(text, _repairs(text)) if _ANY.search(text) else text
+
+
+def unified(text: str) -> str:
+    """An expression of GROUP BY or ORDER BY has to be the select list's own, constants included.
+
+    Normalising leaves the repeat its literals, or gives them other numbers. Each is paired with
+    the earlier parameter that has the most tokens before it in common.
+    """
+    tokens = _masked_tokens(text)
+    words = [it[0] for it in tokens]
+    start = next((i for i, it in enumerate(words) if it == "by" and words[i - 1] == "group"), 0)
+    start = start or next((i for i, it in enumerate(words) if it == "order"), len(words))
+    free = [i for i in range(start) if tokens[i][1] == "parameter"][:_MOST_REPEATED]
+    same: dict[int, str] = {}
+
+    def shared(one: int, other: int) -> int:
+        steps = range(1, min(one, _CONTEXT) + 1)
+        return next((n - 1 for n in steps if words[one - n] != words[other - n]), len(steps))
+
+    for place in (i for i in range(start, len(words)) if words[i] == "?"):
+        first = max(free, key=partial(shared, other=place), default=None)
+        if first is not None and shared(first, place) > 1:
+            free.remove(first)
+            same[int(text[tokens[first][2] + 1 : tokens[first][3]])] = text[
+                slice(*tokens[place][2:])
+            ]
+    return filled(text, same)
 
 
 def _repairs(text: str) -> Iterator[tuple[int, int, str]]:

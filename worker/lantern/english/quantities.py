@@ -32,6 +32,8 @@ def size(kilobytes: float) -> str:
 def rough_size(octets: float, figures: int = 1) -> str:
     """An index's size is a guess, which is good for one digit."""
     amount, unit = size(octets / 1024).replace(",", "").split()
+    if unit == "kB" and float(amount) >= 950:
+        amount, unit = "1", "MB"
     return f"{float(f'{float(amount):.{figures}g}'):,g} {unit}"
 
 

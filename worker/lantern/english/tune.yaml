@@ -34,7 +34,8 @@ tune:
   no_bet: the plan no longer counts on an early match
   loses_hot: The updates of statement $number$ can then no longer be HOT; that is counted in.
   remedy: For statement $number$, this saves $share$.
-  finding: "For statement $number$:"
+  finding: "In statement $number$, whose steps lantern explain tells:"
+  only_finding: "With the steps that lantern explain tells:"
 
   measured: "Measured: $after$ a run, against $before$ before."
   measured_cut: "Measured: $after$ a run, against $before$ or more before, when a run timed out."

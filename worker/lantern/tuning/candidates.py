@@ -23,7 +23,9 @@ from lantern.tuning.what_if import FIXED_COST, Candidate, Indexes, Query, Sample
 _MOST_KEYS = 4
 _MOST_TERMS = 4
 _MOST_STATES = 20
-_DOMINANT = 0.8  # No index serves the value that this share of the rows has.
+_USUAL, _MOST_ROWS = 0.15, 0.7  # Shares of the rows: of one usual value, and of them all.
+_FEW_ROWS = 100
+_IN_ORDER = 0.95
 _HELPS = 0.7
 _ALIKE = 1.1
 
@@ -47,7 +49,7 @@ class Candidates:
             outcomes = [what_if.outcome(it, group) for it in samples]
             used = frozenset().union(*(it.used for it in outcomes))
             time = what_if.time(query, outcomes) if used == group else query.time
-            return sum(it.size for it in group), time
+            return sum(it.burden for it in group), time
 
         # Of those that help, a larger one is kept only if it helps more than all that are smaller.
         kept, best = [], _HELPS * query.time * _ALIKE
@@ -121,8 +123,11 @@ def _designs(advisor: IndexAdvisor, sample: Sample) -> Iterator[list[IndexCandid
         for keys, ordered in _keys(terms, joins, order, advisor):
             names = list(dict.fromkeys(index_key(it.key) for it in keys))[:_MOST_KEYS]
             last = [it for it in ordered if it.column not in names]
-            yield [IndexCandidate(keys, names, order=last, predicate=predicate)]
-        if predicate and not terms:
+            design = IndexCandidate(keys, names, order=last, predicate=predicate)
+            # ANALYZE gives the planner nothing on the expressions of a partial index.
+            if not predicate or all(it.is_plain for it in keys):
+                yield from ([it] for it in (design, *_smaller(design, advisor)))
+        if predicate and not terms and not order:
             name = scope.columns(parse(predicate))[0]
             yield [IndexCandidate([], [name], predicate=predicate)] * advisor.is_narrow(name)
     others = [*candidates(advisor)] if condition_of(scan) else []
@@ -130,7 +135,9 @@ def _designs(advisor: IndexAdvisor, sample: Sample) -> Iterator[list[IndexCandid
     if consumer and consumer.strategy and others and (wide := covering(advisor, consumer)):
         others.append([wide])
     for designs in others:
-        if all(
+        if not any(
+            it.predicate and not term.is_plain for it in designs for term in it.terms
+        ) and all(
             sample.drawn_columns.isdisjoint(scope.columns(parse(it.predicate or "true")))
             for it in designs
         ):
@@ -171,32 +178,48 @@ def _predicates(
     yield "", []
     if states:
         yield " AND ".join(states), []
+    # A search for a few rows by their own value may well be for rows in the usual state.
+    rows = advisor.table.rows or 0 if advisor.table else 0
+    is_lookup = any(it.kind == EQUAL and advisor.distinct(it) * _FEW_ROWS >= rows for it in terms)
     for term in terms:
-        if term.kind != EQUAL or not 0 < advisor.distinct(term) <= _MOST_STATES:
+        if term.kind == RANGE or not 0 < advisor.distinct(term) <= _MOST_STATES:
             continue
         if term.column not in sample.drawn_columns:
             if isinstance(term.value, Literal) and not sample.statement.parameters:
                 yield " AND ".join([*states, deparse(term.source)]), [term]
-        # The value is unknown, but an index is of use only for one that few rows have.
-        elif dominant := _dominant(term.column, advisor):
-            is_flag = dominant in ("t", "f") and _type_of(term, advisor) == "boolean"
-            flag = f"{'NOT ' * (dominant == 't')}{term.column}"
-            test = flag if is_flag else f"{term.column} <> {literal(dominant)}"
-            yield " AND ".join([*states, test]), [term] * is_flag
+        elif not is_lookup and (test := _not_usual(term.column, advisor)):
+            yield from ((" AND ".join([*states, test]), it) for it in ([term], []))
 
 
-def _type_of(term: Term, advisor: IndexAdvisor) -> str:
-    column = advisor.column(term.column)
-    return column.type if column else ""
-
-
-def _dominant(name: str, advisor: IndexAdvisor) -> str | None:
+def _not_usual(name: str, advisor: IndexAdvisor) -> str:
+    """The value is unknown, but an index is of use only for those that few rows have."""
     catalog, known = advisor.ctx.catalog, advisor.table
     table = catalog.sampled_table(known.schema, known.name) if catalog and known else None
-    column = table.columns.get(name) if table else None
-    if not column or not column.common_values or not column.common_shares:
-        return None
-    return column.common_values[0] if column.common_shares[0] >= _DOMINANT else None
+    if not (column := table.columns.get(name) if table else None):
+        return ""
+    usual, covered = [], column.nulls or 0
+    for value, share in zip(column.common_values or (), column.common_shares or (), strict=True):
+        if value is not None and share >= _USUAL and covered < _MOST_ROWS:
+            usual.append(value)
+            covered += share
+    if not usual or covered < _MOST_ROWS or len(usual) >= (column.distinct or 0):
+        return ""
+    if column.type == "boolean":
+        return f"{'NOT ' * (usual == ['t'])}{name}"
+    listed = ", ".join(map(literal, usual))
+    return f"{name} <> {listed}" if len(usual) == 1 else f"{name} NOT IN ({listed})"
+
+
+def _smaller(design: IndexCandidate, advisor: IndexAdvisor) -> Iterator[IndexCandidate]:
+    """Without a column's many nulls, or as BRIN if the table is stored in its order."""
+    first = design.terms[0] if design.terms else None
+    column = advisor.column(first.column) if first and first.is_plain and first.value else None
+    if first is None or column is None or design.predicate:
+        return
+    if (column.nulls or 0) >= _USUAL:
+        yield replace(design, predicate=f"{first.column} IS NOT NULL")
+    if first.kind == RANGE and not design.order and abs(column.correlation or 0) >= _IN_ORDER:
+        yield replace(design, method="brin")
 
 
 def _keys(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from lantern.advice.context import CheckContext
 from lantern.advice.diagnosis import diagnose
@@ -94,10 +93,6 @@ def _saving(finding: Finding, query: Query, left: float, what_if: WhatIf) -> flo
 def _worded(
     query: Query, sample: Sample, finding: Finding, saving: float, what_if: WhatIf
 ) -> Remedy:
-    """No steps are shown, so nothing that names one is said."""
-    evidence, advice = (
-        [it for it in told if "step" not in it.facts] for told in (finding.evidence, finding.advice)
-    )
-    diagnosis = Diagnosis([replace(finding, evidence=evidence, advice=advice)], 0)
+    diagnosis = Diagnosis([finding], 0)
     ctx = NarrationContext(sample.plan, _OPTIONS, what_if.client.store())
     return Remedy(query, sample, finding, word_findings(diagnosis, ctx)[0], saving)

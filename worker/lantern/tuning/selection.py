@@ -30,7 +30,6 @@ _CALL_MILLISECONDS = 0.1  # To parse, plan and answer, which no index saves.
 _SEARCHED = 0.0002  # No index is sought for a statement with less than this share of the time.
 _LEAST_GAIN = 0.003  # Of the time that is left.
 _LEAST_KEPT = 0.01
-_SMALLEST = 256 * 1024  # Bytes. Even an empty index has to be looked after.
 # An index has to save as large a share of the time that is left as it takes of the set's space,
 # but trimming gives up no more than this share of the gain.
 _MOST_FORGONE = 0.03
@@ -88,7 +87,7 @@ def choose(queries: list[Query], what_if: WhatIf, budget: float | None, show: Pr
 
 
 def _size(indexes: Iterable[Candidate]) -> float:
-    return sum(it.size + _SMALLEST for it in indexes)
+    return sum(it.burden for it in indexes)
 
 
 def _covers(wide: Candidate, narrow: Candidate) -> bool:
@@ -210,7 +209,7 @@ class _Selection:
         for old in sorted(self._all(), key=lambda it: it.index.definition()):
             yield _Move(frozenset(), frozenset([old]))
             for new in singles[old.table]:
-                if new.size < old.size and not new.columns.isdisjoint(old.columns):
+                if new.burden < old.burden and not new.columns.isdisjoint(old.columns):
                     yield _Move(frozenset([new]), frozenset([old]))
 
     def _affected(self, move: _Move) -> list[Query]:
@@ -242,9 +241,9 @@ class _Selection:
         for query in self._affected(move):
             outcomes = self._outcomes(query, move)
             pairs = zip(query.samples, outcomes, strict=True)
-            if heed_harm and any(
-                new.risked > _WORSE * it.before.risked + FIXED_COST for it, new in pairs
-            ):
+            if any(new.risked > _WORSE * it.before.risked + FIXED_COST for it, new in pairs):
+                if not heed_harm:
+                    continue
                 self._refused[move.added] = query
                 return -inf
             gain += self._times[query] - self._what_if.time(query, outcomes)

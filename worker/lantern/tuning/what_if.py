@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from itertools import groupby
+from math import inf
 
 from msgspec import Struct
 
@@ -33,6 +34,8 @@ _LOST_BET = 10  # How much further than the planner expects an early stop may re
 _FEW_MATCH = 0.2
 _LEAST_WEIGHT = 0.2
 _BATCH = 200
+_SMALLEST = 256 * 1024
+_PARTIAL = 1.2
 _NAME = re.compile(r'(?:"[^"]*")+|[^\W\d][\w$]*')
 
 
@@ -42,6 +45,11 @@ class Candidate(Struct, eq=False):
     columns: frozenset[str]  # All that it holds or tests.
     needs: list[frozenset[str]]  # A statement that can use it names a column of each.
     size: float = 0  # Bytes.
+
+    @property
+    def burden(self) -> float:
+        """Even an empty index has to be looked after, and a partial one serves fewer queries."""
+        return _SMALLEST + self.size * (_PARTIAL if self.index.predicate else 1)
 
 
 Indexes = frozenset[Candidate]
@@ -134,7 +142,7 @@ class WhatIf:
         plan.query_text, plan.origin = statement.text, (statement, 0)
         if not planned.facts:
             self.client.add_facts(plan)
-        before = _outcome(planned, [])
+        before = self._outcome(planned, [])
         scans = [it for it in plan.nodes if it.relation_name and not it.operation]
         texts = [
             text
@@ -169,7 +177,9 @@ class WhatIf:
         ]
         answers = self.client.trials.plan_all(settings, trials)
         for key, indexes, answer in zip(keys, lists, answers, strict=True):
-            self._outcomes[key] = _outcome(answer, indexes) if isinstance(answer, Planned) else None
+            self._outcomes[key] = (
+                self._outcome(answer, indexes) if isinstance(answer, Planned) else None
+            )
             for it, size in zip(
                 indexes, answer.sizes if isinstance(answer, Planned) else (), strict=False
             ):
@@ -197,7 +207,7 @@ class WhatIf:
             return self.with_fixes(Query(query.entry, [slowest]), fixes) * len(query.samples)
         statements = [it.statement for it in query.samples]
         answers = [self.client.trials.plan(it, trial_of(it.text, fixes)) for it in statements]
-        outcomes = [_outcome(it, []) for it in answers if isinstance(it, Planned)]
+        outcomes = [self._outcome(it, []) for it in answers if isinstance(it, Planned)]
         return outcomes if len(outcomes) == len(answers) else []
 
     def time(self, query: Query, outcomes: Iterable[Outcome]) -> float:
@@ -206,15 +216,16 @@ class WhatIf:
         before = sum(it.weight * it.before.risked for it, _ in pairs) + FIXED_COST
         return query.time * (sum(it.weight * new.risked for it, new in pairs) + FIXED_COST) / before
 
+    def _outcome(self, planned: Planned, indexes: list[Candidate]) -> Outcome:
+        measure(planned.plan, mark_postgres_inputs)
+        names = {it.index_name for it in planned.plan.nodes}
+        used = frozenset(
+            it for place, it in enumerate(indexes) if HYPOTHETICAL.format(place) in names
+        )
+        return Outcome(planned.cost, planned.cost + _stake(planned.plan, self.catalog), used)
 
-def _outcome(planned: Planned, indexes: list[Candidate]) -> Outcome:
-    measure(planned.plan, mark_postgres_inputs)
-    names = {it.index_name for it in planned.plan.nodes}
-    used = frozenset(it for place, it in enumerate(indexes) if HYPOTHETICAL.format(place) in names)
-    return Outcome(planned.cost, planned.cost + _stake(planned.plan), used)
 
-
-def _stake(plan: Plan) -> float:
+def _stake(plan: Plan, catalog: Catalog) -> float:
     """A walk along an index is costed as though the matches were spread evenly along it."""
     stake = 0.0
     for scan in plan.nodes:
@@ -224,7 +235,12 @@ def _stake(plan: Plan) -> float:
         if limit is None or not limit.inputs:
             continue
         whole, expected = limit.inputs[0], limit.total_cost or 0
-        if is_bet(scan) or (whole.plan_rows or 0) < _FEW_MATCH * (scan.plan_rows or 0):
+        # Rows of one state often lie together at one end, as a queue's open jobs do.
+        table = catalog.table(scan.schema or "", scan.relation_name or "")
+        table_rows = table.rows or inf if table else inf
+        if is_bet(scan) and (scan.plan_rows or 0) < _FEW_MATCH * table_rows:
+            stake += (whole.total_cost or 0) - expected
+        elif is_bet(scan) or (whole.plan_rows or 0) < _FEW_MATCH * (scan.plan_rows or 0):
             stake += min(whole.total_cost or 0, _LOST_BET * expected) - expected
     return stake
 

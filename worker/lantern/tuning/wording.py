@@ -153,12 +153,16 @@ def index_item(index: NewIndex, tuning: Tuning, shown: Sequence[Query]) -> Item:
 
 def remedy_item(remedy: Remedy, tuning: Tuning) -> Item:
     told, say = remedy.told, PHRASES.say
-    key = "tune.remedy" if remedy.saving else "tune.finding"
-    opening = say(key, number=remedy.query.number, share=_share(remedy.saving, tuning))
+    opening = ""
+    if len(tuning.queries) > 1:
+        key = "tune.remedy" if remedy.saving else "tune.finding"
+        opening = say(key, number=remedy.query.number, share=_share(remedy.saving, tuning))
+    elif not remedy.saving:
+        opening = PHRASES["tune.only_finding"]
     afterword = " ".join(_measurement(tuning.measured.get(remedy)))
     if remedy not in tuning.measured or tuning.measured[remedy].problem:
         afterword = f"{told.afterword} {afterword}".strip()
-    text = f"{opening if len(tuning.queries) > 1 or not told.text else ''} {told.text}".strip()
+    text = f"{opening} {told.text}".strip()
     return Item(text, told.fix, told.advice, told.rewrite + ";" * told.is_whole, afterword)
 
 
