@@ -1,11 +1,11 @@
-"""python -m benchmarks [sql] [library] [wording] [footprint] [page]; by default, all but page."""
+"""python -m benchmarks [sql] [library] [wording] [tune] [footprint] [page]; or all but page."""
 
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import footprint, in_sql, page, wording
+from benchmarks import footprint, in_sql, page, tuning, wording
 from benchmarks.inputs import connect, create_partitions
 from scripts.cluster import Cluster
 from scripts.demo import DATABASE, load_demo
@@ -14,7 +14,7 @@ from scripts.state import state_folder
 from scripts.versions import chosen
 from scripts.worker import private_worker
 
-parts = sys.argv[1:] or ["sql", "library", "wording", "footprint"]
+parts = sys.argv[1:] or ["sql", "library", "wording", "tune", "footprint"]
 server = PrivateServer(chosen())
 dsn = load_demo(server).dsn(DATABASE)
 create_partitions(connect(dsn))
@@ -28,6 +28,8 @@ if "page" in parts:
     page.run(connect(dsn))
 if "wording" in parts:
     wording.run(connect(dsn))
+if "tune" in parts:
+    tuning.run(server.cluster)
 if "footprint" in parts:
     print()
     server.cluster.stop()

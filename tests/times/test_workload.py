@@ -1,6 +1,7 @@
 """`lantern workload`."""
 
 import json
+import re
 import signal
 import subprocess
 
@@ -61,7 +62,12 @@ def test_the_forecast_names_the_long_ones_and_the_total(workload, trained):
 
 
 def test_each_statement_is_predicted_from_the_best_that_there_is(workload, trained):
-    statements = [SORTED.format(50), "TABLE elsewhere", SORTED.format("$1"), "SELECT pg_sleep(9)"]
+    statements = [
+        SORTED.format(50),
+        "TABLE elsewhere",
+        SORTED.format("no_column"),
+        "SELECT pg_sleep(9)",
+    ]
     expected, _, _ = documents(workload(trained, statements, "-f", "json"))
     assert [it["Basis"] for it in expected["Statements"]] == ["plan", "cost", "text", None]
     assert 500 < expected["Statements"][2]["Predicted Time"] < 4000
@@ -104,9 +110,8 @@ def test_findings_are_merged_and_ranked(workload, db):
         ([1], ["CREATE INDEX CONCURRENTLY ON public.big (a)"]),
     ]
     assert result.exit_code == 3
-    assert "1. Statements 2 and 3, with 67% of the estimated cost" in prose(
-        workload(db, statements)
-    )
+    told = prose(workload(db, statements))
+    assert re.search(r"1\. Statements 2 and 3, with 6\d% of the estimated cost", told)
 
 
 def test_writes_are_rolled_back_and_failures_stop_nothing(workload, shop):

@@ -6,14 +6,16 @@ from support.command import lantern
 
 SHOP = """
     CREATE TYPE mood AS ENUM ('calm', 'cross');
-    CREATE TABLE people (id int PRIMARY KEY, mail varchar(80) NOT NULL, seen timestamptz, code char(5),
-                         mood mood, tags int[], doc jsonb) WITH (autovacuum_enabled = off);
+    CREATE TABLE people (id int PRIMARY KEY, mail varchar(80) NOT NULL, seen timestamptz,
+        code char(5), mood mood, tags int[], doc jsonb) WITH (autovacuum_enabled = off);
     INSERT INTO people SELECT g, 'P' || g || '@x.example', '2025-01-01'::date + g % 9000,
-        'c' || g % 900, 'calm', ARRAY[g], jsonb_build_object('k', g) FROM generate_series(1, 20000) g;
+        'c' || g % 900, 'calm', ARRAY[g], jsonb_build_object('k', g)
+    FROM generate_series(1, 20000) g;
     CREATE TABLE orders (id int PRIMARY KEY, person int NOT NULL, state text NOT NULL, total int,
                          placed timestamptz, gone timestamptz) WITH (autovacuum_enabled = off);
-    INSERT INTO orders SELECT g, g % 5000, CASE WHEN g % 500 = 0 THEN 'open' ELSE 'done' END, g % 997,
-        '2025-01-01'::timestamptz + g * interval '1 min', CASE WHEN g % 100 > 0 THEN now() END
+    INSERT INTO orders SELECT g, g % 5000, CASE WHEN g % 500 = 0 THEN 'open' ELSE 'done' END,
+        g % 997, '2025-01-01'::timestamptz + g * interval '1 min',
+        CASE WHEN g % 100 > 0 THEN now() END
     FROM generate_series(1, 60000) g;
     CREATE VIEW buyers AS SELECT person AS buyer, total FROM orders"""
 

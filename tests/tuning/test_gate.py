@@ -13,7 +13,8 @@ LARGE = ("--assume-rows", 1_000_000)
 @pytest.fixture
 def small(db):
     db.execute("""CREATE TABLE t WITH (autovacuum_enabled = off) AS
-        SELECT g AS id, g % 20 AS owner, g % 2 = 0 AS is_done, g % 3 AS state FROM generate_series(1, 200) g""")
+        SELECT g AS id, g % 20 AS owner, g % 2 = 0 AS is_done, g % 3 AS state
+        FROM generate_series(1, 200) g""")
     return db
 
 

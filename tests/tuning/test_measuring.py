@@ -1,4 +1,4 @@
-"""--measure and --build. Gains here are hundredfold, or none, so that a busy machine cannot matter."""
+"""--measure and --build. Gains here are huge or none, so that a busy machine cannot matter."""
 
 from lantern.tuning.measuring import Measurement
 from support.command import lantern

@@ -1,4 +1,4 @@
-"""`$1` in every command and in lantern.findings, as applications and pg_stat_statements write it."""
+"""`$1` in every command and in lantern.findings, as clients and pg_stat_statements write it."""
 
 import json
 from random import Random
@@ -14,7 +14,8 @@ NORMALISED = [
     "SELECT * FROM orders WHERE placed > now() - interval $1",
     "SELECT * FROM orders WHERE placed > now() - INTERVAL $1 DAY TO HOUR AND placed < date $2",
     "SELECT * FROM orders WHERE placed BETWEEN timestamp with time zone $1 AND timestamp $2",
-    "SELECT placed AT TIME ZONE $1 FROM orders WHERE extract($2 FROM placed) = $3 LIMIT $4 OFFSET $5",
+    "SELECT placed AT TIME ZONE $1 FROM orders WHERE extract($2 FROM placed) = $3"
+    " LIMIT $4 OFFSET $5",
     "SELECT date_trunc($1, placed), count($2) FROM orders GROUP BY date_trunc($3, placed)",
     "SELECT sum(CASE WHEN state = $1 THEN $2 ELSE $3 END) FROM orders WHERE $4 = $5",
     "SELECT CASE WHEN total > $1 THEN $2 ELSE $3 END, count(*) FROM orders"
@@ -31,11 +32,14 @@ NORMALISED = [
     "SELECT * FROM people WHERE mood = $1 AND tags @> $2 AND doc ->> $3 = $4 AND doc @> $5",
     "SELECT * FROM people WHERE to_tsvector($1, mail) @@ plainto_tsquery($2, $3) -- ; $8",
     "SELECT round(avg(total) / $1, $2), ';' FROM orders WHERE coalesce(total, $3) <> $4",
-    "INSERT INTO people VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (id) DO UPDATE SET seen = $8",
+    "INSERT INTO people VALUES ($1, $2, $3, $4, $5, $6, $7)"
+    " ON CONFLICT (id) DO UPDATE SET seen = $8",
     "INSERT INTO orders (id, person, state) SELECT $1, id, $2 FROM people WHERE id = $3",
     "UPDATE orders SET total = v.total FROM (VALUES ($1, $2), ($3, $4)) v (id, total)"
     " WHERE orders.id = v.id",
     "WITH RECURSIVE n (i) AS (SELECT $1 UNION ALL SELECT i + $2 FROM n WHERE i < $3) TABLE n",
+    "SELECT format(s, n) FROM (VALUES ($1, $2), ($3, $4)) v (c, s), generate_series($5, c) n",
+    "SELECT sum(CASE WHEN total > $1 THEN $2 END), sum(CASE WHEN id > $3 THEN $4 END) FROM orders",
     "SELECT id FROM orders WHERE total > $1 UNION ALL SELECT $2",
 ]
 

@@ -34,7 +34,8 @@ def test_a_partial_index_is_preferred(module_shop, tune, condition, index):
 
 def test_a_queue_gets_no_index_that_walks_its_done_rows(db, tune):
     db.execute("""CREATE TABLE jobs AS SELECT g AS due, CASE WHEN g <= 59700 THEN 'sent'
-        WHEN g % 2 = 0 THEN 'new' ELSE 'retry' END AS state FROM generate_series(1, 60000) g; ANALYZE""")
+        WHEN g % 2 = 0 THEN 'new' ELSE 'retry' END AS state
+        FROM generate_series(1, 60000) g; ANALYZE""")
     (index,) = tune(db, "SELECT * FROM jobs WHERE state IN ($1, $2) ORDER BY due LIMIT 5")["new"]
     assert index.endswith(" WHERE state <> 'sent'")
 
@@ -120,12 +121,11 @@ def test_needless_indexes_are_named_and_kept(shop, tune):
     shop.execute("""
         CREATE INDEX twin ON orders (id); CREATE INDEX narrow ON people (code);
         CREATE INDEX wide ON people (code, seen); CREATE INDEX other_way ON people (code DESC, id);
-        CREATE INDEX patterns ON people (code bpchar_pattern_ops); CREATE INDEX old ON orders (state);
+        CREATE INDEX patterns ON people (code bpchar_pattern_ops);
         CREATE INDEX few ON people (code) WHERE id < 9; CREATE INDEX broken ON people (mood);
         UPDATE pg_index SET indisvalid = false WHERE indexrelid = 'broken'::regclass""")
     script = "SELECT * FROM orders WHERE state = $1 AND person > 0 ORDER BY total LIMIT 5"
     kinds = {it["Name"]: it["Kind"] for it in tune(shop, script)["Existing Indexes"]}
-    kinds.pop("public.old", None)
     assert kinds == {
         "public.twin": "duplicate",
         "public.narrow": "redundant",

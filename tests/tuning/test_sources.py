@@ -48,7 +48,8 @@ def test_an_ordinary_role_is_told_that_it_sees_less(busy, tune):
 
 def test_a_statement_is_planned_as_its_own_role(busy, tune):
     role = busy.create_role()
-    busy.execute(f"""CREATE SCHEMA app AUTHORIZATION {role}; ALTER ROLE {role} SET search_path = app;
+    busy.execute(f"""CREATE SCHEMA app AUTHORIZATION {role};
+        ALTER ROLE {role} SET search_path = app;
         CREATE TABLE app.own AS TABLE orders; GRANT SELECT ON app.own TO {role}; ANALYZE app.own""")
     session = busy.connect(user=role)
     session.execute("""CREATE FUNCTION who() RETURNS int IMMUTABLE LANGUAGE plpgsql AS $$ BEGIN
@@ -107,7 +108,8 @@ def test_a_damaged_log_gives_runs_or_a_message():
     csv.writer(row).writerow(["t", "LOG", "00000", f"{message}, 2", detail, ""])
     log = f"LOG:  {message}\n\t+ 1\nDETAIL:  {detail}\n{row.getvalue()}"
     log += json.dumps({"message": message, "detail": detail}) + "\n"
-    log += "LOG:  duration: 2.0 ms  plan:\n\tQuery Text: SELECT 1\n\tResult  (cost=0.00..0.01 rows=1 width=4)\n"
+    log += "LOG:  duration: 2.0 ms  plan:\n\tQuery Text: SELECT 1\n"
+    log += "\tResult  (cost=0.00..0.01 rows=1 width=4)\n"
     runs = list(slow_log.runs(io.StringIO(log), pytest.fail))
     assert [it.parameters for it in runs] == [{1: "'a''b'"}] * 3 + [{}]
     random = Random(3)
@@ -147,7 +149,8 @@ def test_mistakes(module_shop, arguments, says):
 
 def test_users_text_stays_text_in_every_format(shop):
     shop.execute('CREATE TABLE "<b>*x" AS TABLE orders; ANALYZE')
-    script = "SELECT '\rDROP TABLE t;\n\x1b[1m' FROM \"<b>*x\" WHERE person = 7; SELECT count(*) > 0 FROM\npeople"
+    script = "SELECT '\rDROP TABLE t;\n\x1b[1m' FROM \"<b>*x\" WHERE person = 7;"
+    script += "SELECT count(*) > 0 FROM\npeople"
     told = {
         form: lantern("tune", "-", "-d", shop.dsn, "-f", form, stdin=script).stdout
         for form in ("text", "sql", "markdown", "html")

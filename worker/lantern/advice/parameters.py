@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 Values = dict[int, str]  # SQL, by the parameters' numbers.
 
 _MOST_PARAMETERS = 65_535
-_MOST_RETRIES = 12
+_MOST_RETRIES = 30
 _MARKER = re.compile(r"lantern\.parameter_(\d+)")
 _NAMED = re.compile(r"\$(\d+)")
 # The errors that a number causes by having lost its type, and those of a value that occurs twice.
@@ -145,21 +145,28 @@ class Binder:
 
     def _typed(self, text: str, known: Values) -> tuple[str, dict[int, str]]:
         """Normalising takes a number's type away, which the server cannot always work out."""
-        integers: set[int] = set()
-        for _ in range(_MOST_RETRIES):
+        integers: list[int] = []
+        tried: set[int] = set()
+        errors: list[Refused] = []
+        while len(errors) < _MOST_RETRIES:
             numbers = sorted({it.number for it in placeholders(text)} - known.keys())
             spelled = {n: f"${i}{'::integer' * (n in integers)}" for i, n in enumerate(numbers, 1)}
             answer = self._types_of(asked := filled(text, known | spelled))
             if not isinstance(answer, Refused):
                 return text, dict(zip(numbers, answer, strict=True))
+            if integers and answer.error == errors[-1].error and _is_same_place(answer, errors[-1]):
+                integers.pop()  # That one was not to blame.
+            errors.append(answer)
+            suspects = [numbers[it - 1] for it in _suspects(asked, answer)]
+            suspect = next((it for it in suspects if it not in tried), None)
             if answer.sqlstate in _UNMATCHED and (repeated := unified(text)) != text:
                 text = repeated
-            elif answer.sqlstate in _UNTYPED and (suspects := _suspects(asked, answer)):
-                integers.update(numbers[it - 1] for it in suspects)
+            elif answer.sqlstate in _UNTYPED and suspect:
+                integers.append(suspect)
+                tried.add(suspect)
             else:
                 break
-        assert isinstance(answer, Refused)
-        raise answer.as_error()
+        raise errors[0 if errors[-1].sqlstate in _UNTYPED else -1].as_error()
 
     def _uses(
         self, text: str, types: dict[int, str], known: Values
@@ -287,8 +294,13 @@ def _suspects(text: str, error: Refused) -> list[int]:
     ]
     # An error about a function points at its name, and one about an operator between its operands.
     at = error.position - 1
-    nearest = min(free, key=lambda it: (it.start < at, abs(it.start - at)), default=None)
-    return [nearest.number] if nearest and error.position else []
+    free.sort(key=lambda it: (it.start < at, abs(it.start - at)))
+    return [it.number for it in free] if error.position else []
+
+
+def _is_same_place(error: Refused, earlier: Refused) -> bool:
+    """A cast that was put in before it has moved it."""
+    return error.position - earlier.position in (0, len("::integer"), -len("::integer"))
 
 
 def _markers(expression: Expression) -> list[int]:

@@ -28,7 +28,7 @@ from lantern.render.sections import Section, as_markdown, as_text
 from lantern.report import Options
 from lantern.workload import baseline, forecast, summary
 from lantern.workload.forecast import Forecast, Job
-from lantern.workload.indexes import shared_indexes
+from lantern.workload.indexes import is_weighed, shared_indexes
 from lantern.workload.running import Pool, explain_all
 from lantern.workload.summary import Occurrence, rank
 
@@ -195,8 +195,10 @@ class _Workload:
             self.printer.status = INTERRUPTED
         problems = None
         if self.options.advice:
-            with progress_bar() as show:
-                indexes = shared_indexes(weights, elapsed is not None, self.database, show)
+            indexes = []
+            if any(is_weighed(it.finding) for it in occurrences):
+                with progress_bar() as show:
+                    indexes = shared_indexes(weights, elapsed is not None, self.database, show)
             problems = rank(occurrences, indexes)
         self._print(summary.ranking_section(tally, problems))
 

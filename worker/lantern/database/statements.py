@@ -31,6 +31,7 @@ OnError = Callable[[Statement, LanternError], None]
 
 _SUBQUERY = re.compile(r"\bselect\b", re.IGNORECASE)
 _LONGEST_CHAIN = 8
+_ONE_STATEMENT = Path(__file__).with_name("one_statement.sql").read_text("utf-8")
 _OPEN = "DECLARE explaining pg_catalog.refcursor := 'lantern'; command pg_catalog.text := %s;\n"
 
 # These are about the client or its transactions, which are ours.
@@ -101,8 +102,7 @@ def _explained(session: cursor, options: str, statement: str) -> str:
     refuse_zero_bytes(statement)
     register_default_json(session, loads=str)
     declared = session.mogrify(_OPEN, [f"EXPLAIN ({options}, FORMAT JSON) {statement}"]).decode()
-    session.execute("DO %s", [declared + Path(__file__).with_name("one_statement.sql").read_text()])
-    session.execute("FETCH ALL FROM lantern")
+    session.execute("DO %s; FETCH ALL FROM lantern", [declared + _ONE_STATEMENT])
     explained = str(session.fetchall()[0][0])
     session.execute("CLOSE lantern")
     return explained

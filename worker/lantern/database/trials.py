@@ -30,6 +30,8 @@ _TYPES = f"""
     SET LOCAL search_path = pg_catalog, pg_temp;
     SELECT {OURS} ARRAY(SELECT format_type(it, -1) FROM unnest(parameter_types) AS it)
     FROM pg_prepared_statements WHERE name = 'lantern parameters'"""
+_CREATE = f"""SELECT {OURS} indexrelid, indexname, {{0}}.hypopg_relation_size(indexrelid)
+    FROM {{0}}.hypopg_create_index(%s)"""
 _PREPARE = 'PREPARE "lantern parameters" AS '
 
 Answer = Planned | Refused | None
@@ -133,12 +135,10 @@ def _hypothetical(
     session.execute("SAVEPOINT trial")
     try:
         for index in indexes:
-            create = f"SELECT * FROM {schema.replace('%', '%%')}.hypopg_create_index(%s) {OURS}"
-            session.execute(create, [index])
-            for oid, name in session.fetchall():
+            session.execute(_CREATE.format(schema.replace("%", "%%")), [index])
+            for oid, name, size in session.fetchall():
                 ending += f"; SELECT {OURS} {schema}.hypopg_drop_index({int(oid)})"
-                session.execute(f"SELECT {OURS} {schema}.hypopg_relation_size({int(oid)})")
-                made[name] = session.fetchall()[0][0]
+                made[name] = size
         yield made
     finally:
         if not session.connection.closed:

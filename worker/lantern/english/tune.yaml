@@ -7,8 +7,8 @@ tune:
   news: $count$ new indexes
   other: $count$ other statement
   others: $count$ other statements
-  more: $count$ more
-  mores: $count$ more
+  more: $count$ that is not listed
+  mores: $count$ that are not listed
   other_time: Statements that have no plan, such as COPY and VACUUM, took another $time$.
   hidden: >-
     This is not everything: your role may not see $statements$ that other roles ran. A member of
@@ -24,15 +24,15 @@ tune:
   unplanned: $statements$ could not be planned.
   drawn: Parameters were given common and rare values from the statistics.
 
-  index: Saves $share$ for $size$. It helps $statements$.
+  index: Saves $share$ for $size$. In statement $number$, $gain$.
+  also: It also helps $statements$.
   only_index: It takes $size$, and $gain$.
   roughly: roughly $size$
   one: statement $list$
   several: statements $list$
-  helped: $number$ ($gain$)
   costs: the cost falls from $before$ to $after$
   no_bet: the plan no longer counts on an early match
-  loses_hot: The updates of statement $number$ can then no longer be HOT; that is counted in.
+  loses_hot: Statement $number$ loses its HOT updates, which is allowed for.
   remedy: For statement $number$, this saves $share$.
   finding: "In statement $number$, whose steps lantern explain tells:"
   only_finding: "With the steps that lantern explain tells:"
@@ -82,8 +82,8 @@ tune.withdrawn:
 tune.existing:
   invalid: $name$ is invalid, so no query uses it, though writes may keep it up. Rebuild it or drop it.
   duplicate: $name$ ($size$) is the same as $other$.
-  redundant: $name$ ($size$) holds nothing that $other$ does not start with.
-  superseded: $name$ ($size$) holds nothing that the new index $other$ does not start with.
+  redundant: $name$ ($size$) has only the first columns of $other$.
+  superseded: $name$ ($size$) has only the first columns of the new index $other$.
 
 # A statement with $1 in it.
 parameters:

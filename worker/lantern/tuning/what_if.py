@@ -235,10 +235,12 @@ def _stake(plan: Plan, catalog: Catalog) -> float:
         if limit is None or not limit.inputs:
             continue
         whole, expected = limit.inputs[0], limit.total_cost or 0
-        # Rows of one state often lie together at one end, as a queue's open jobs do.
+        # Rows of one state often lie together at one end, as a queue's open jobs do. So a
+        # new index is held to the worst case.
+        is_new = scan.index_name.startswith(HYPOTHETICAL[:-4])
         table = catalog.table(scan.schema or "", scan.relation_name or "")
         table_rows = table.rows or inf if table else inf
-        if is_bet(scan) and (scan.plan_rows or 0) < _FEW_MATCH * table_rows:
+        if is_new and is_bet(scan) and (scan.plan_rows or 0) < _FEW_MATCH * table_rows:
             stake += (whole.total_cost or 0) - expected
         elif is_bet(scan) or (whole.plan_rows or 0) < _FEW_MATCH * (scan.plan_rows or 0):
             stake += min(whole.total_cost or 0, _LOST_BET * expected) - expected

@@ -127,28 +127,30 @@ def index_item(index: NewIndex, tuning: Tuning, shown: Sequence[Query]) -> Item:
         if after < before
         else PHRASES["tune.no_bet"]
     )
-    others = [it.query for it in index.helps[1:]]
-    names = [str(it.number) for it in sorted(others, key=lambda it: it.number) if it in shown]
-    names += [PHRASES.count("tune.more", len(others) - len(names))] * (len(others) > len(names))
-    first = say("tune.helped", number=best.query.number, gain=gain)
-    room = index.candidate.size
+    room = say("tune.roughly", size=rough_size(index.candidate.size))
     told = [
         say(
             "tune.index" if len(tuning.queries) > 1 else "tune.only_index",
             share=_share(index.saving, tuning),
-            size=size(room / 1024)
-            if measured and measured.size
-            else say("tune.roughly", size=rough_size(room)),
-            statements=say(
-                "tune.several" if names else "tune.one", list=PHRASES.series([first, *names])
-            ),
+            size=size(measured.size / 1024) if measured and measured.size else room,
+            number=best.query.number,
             gain=gain,
         )
     ]
+    if others := [it.query for it in index.helps[1:] if it.saving]:
+        told.append(say("tune.also", statements=_listed(others, shown)))
     told += [say("tune.loses_hot", number=it.number) for it in index.loses_hot[:1]]
     if index.candidate.index.partitioned:
         told.append(say("index.blocks_writes", table=index.candidate.index.subject))
     return Item("", statements_for(index), " ".join([*told, *_measurement(measured)]))
+
+
+def _listed(queries: list[Query], shown: Sequence[Query]) -> str:
+    names = [str(it.number) for it in shown if it in queries]
+    if not names:
+        return PHRASES.count("tune.other", len(queries))
+    names += [PHRASES.count("tune.more", len(queries) - len(names))] * (len(queries) > len(names))
+    return PHRASES.say("tune.several" if len(names) > 1 else "tune.one", list=PHRASES.series(names))
 
 
 def remedy_item(remedy: Remedy, tuning: Tuning) -> Item:
