@@ -12,7 +12,7 @@ claims:
   sample: \bsample
   cache: \bcach|\bremember
   mark: \b(mark|flag)
-  count: ^count |tally|a count of
+  count: ^count |a count of
   insert: ^(insert|add)\b
   update: \bupdate
   drop: \b(remove|delete|drop|discard|weed|rid|skip|^pass over|leave out|reject|exclud|except)

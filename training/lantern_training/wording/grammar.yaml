@@ -9,6 +9,8 @@
 # - A condition can be long and hold "and", so only punctuation follows it.
 # - An ending never starts with "which": after "step 2" it would seem to give that step's count.
 # - $R2$ may stand in for $each2$, and $cond$ for $match$: `a = b` for `a to b`.
+# - A word that names an operator is kept for it: "gather" for Gather, and "search" for an index or a
+#   hash table.
 # - The phrase itself is its last wording, unless a line says `not itself`.
 # - The earlier wordings are preferred when there are more than the model has variants.
 
@@ -33,7 +35,7 @@ read all of $R1$, keeping rows where $cond$:
   - To find the rows where $cond$, read $R1$ in full
   - check every row of $R1$, keeping it if $cond$
   - make a full pass over $R1$ to pick out the rows where $cond$
-  - search all of $R1$ for the rows in which $cond$
+  - scan all of $R1$ to find the rows in which $cond$
   - read $R1$ from start to finish, and select the rows where $cond$
   - filter the whole of $R1$ down to the rows where $cond$
   - test every row in $R1$ to find the ones where $cond$
@@ -400,7 +402,6 @@ compute $values$ over $R1$:
 count $R1$:
   - take a count of $R1$
   - count $R1$ up
-  - tally $R1$
 
 aggregate $R1$:
   - "{compute|work out|calculate} the aggregates over $R1$"
@@ -421,7 +422,7 @@ group $R1$ by $keys$:
   - split $R1$ into groups according to $keys$
   - take $R1$ and form groups by $keys$
   - collect $R1$ into groups that agree on $keys$
-  - gather $R1$ into groups with the same $keys$
+  - make groups of $R1$ with the same $keys$
 
 group equal keys:
   - form a group from each run of equal keys
@@ -631,7 +632,7 @@ mark where each value of $keys$ starts in $R1$:
   - ". Result: $measured$."
   - "; that yielded $measured$."
   - . The output was $measured$.
-  - ", ending up with $measured$."
+  - . This gave $measured$.
   - . This step produced $measured$.
 
 . The result is $amount$.:
