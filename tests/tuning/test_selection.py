@@ -32,11 +32,12 @@ def test_a_partial_index_is_preferred(module_shop, tune, condition, index):
     assert tune(module_shop, f"SELECT * FROM orders WHERE {condition}")["new"] == [index]
 
 
-def test_a_queue_gets_no_index_that_walks_its_done_rows(db, tune):
+@pytest.mark.parametrize("test", ["state IN ($1, $2)", "(state = $1 OR state = $2)"])
+def test_a_queue_gets_no_index_that_walks_its_done_rows(db, tune, test):
     db.execute("""CREATE TABLE jobs AS SELECT g AS due, CASE WHEN g <= 59700 THEN 'sent'
         WHEN g % 2 = 0 THEN 'new' ELSE 'retry' END AS state
         FROM generate_series(1, 60000) g; ANALYZE""")
-    (index,) = tune(db, "SELECT * FROM jobs WHERE state IN ($1, $2) ORDER BY due LIMIT 5")["new"]
+    (index,) = tune(db, f"SELECT * FROM jobs WHERE {test} ORDER BY due LIMIT 5")["new"]
     assert index.endswith(" WHERE state <> 'sent'")
 
 

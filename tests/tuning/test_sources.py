@@ -35,6 +35,17 @@ def test_pg_stat_statements(busy, tune):
     assert "1 statement could not be planned" in told["Summary"]
 
 
+@pytest.mark.parametrize("other", ["g % 3", "g"])
+def test_a_hidden_field_is_worked_out_only_if_one_fits(busy, tune, other):
+    busy.execute(f"""CREATE TABLE t AS SELECT jsonb_build_object('ref', md5(g::text), 'by', 'x' || {other}) AS doc
+        FROM generate_series(1, 30000) g; ANALYZE t""")
+    for _ in range(9):
+        busy.execute("SELECT * FROM t WHERE doc ->> 'ref' = 'c4ca4238a0b923820dcc509a6f75849b'")
+    told = lantern("tune", "-d", busy.dsn, "--width", 0).stdout
+    assert ("((doc ->> 'ref'))" in told) == ("took it to be 'ref'" in told) == (other != "g")
+    assert ("with its real values" in told) == (other == "g")
+
+
 def test_an_ordinary_role_is_told_that_it_sees_less(busy, tune):
     role = busy.create_role()
     busy.execute(f"GRANT SELECT ON orders TO {role}")

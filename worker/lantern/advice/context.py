@@ -154,7 +154,7 @@ def _by_costs(root: Node) -> dict[Node, float]:
     pending = [(root, 1.0)] if total >= 1 else []
     for node, repeats in pending:
         for child in node.plans:
-            times = _repeats(child, node, repeats)
+            times = repeats_of(child, node, repeats)
             guess = min((child.total_cost or 0) * COST_MILLISECONDS * times, guesses[node])
             if child.node_type == "Materialize" and child.parent_relationship == "SubPlan":
                 guess = guesses[node]  # Its cost leaves out reading it again for each row.
@@ -164,7 +164,7 @@ def _by_costs(root: Node) -> dict[Node, float]:
     return guesses
 
 
-def _repeats(child: Node, parent: Node, repeats: float) -> float:
+def repeats_of(child: Node, parent: Node, repeats: float) -> float:
     if child.node_type in _RUN_ONCE:
         return repeats
     if child.parent_relationship == "Inner" and parent.node_type == "Nested Loop":

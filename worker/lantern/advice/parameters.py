@@ -5,6 +5,7 @@ column it is compared with, also through views.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -14,7 +15,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lantern.advice.predicates import columns_in
-from lantern.database.catalog import Catalog, TableColumn
+from lantern.advice.sampling import BY_PLACE, FAR_BACK, Drawn, Use, guessed, sampled, telling_field
+from lantern.database.catalog import Catalog
 from lantern.database.placeholders import Placeholder, filled, mended, placeholders, unified
 from lantern.database.planner import Planned, Refused, Trial
 from lantern.database.script import Statement, literal
@@ -22,6 +24,7 @@ from lantern.errors import LanternError
 from lantern.plan.expression import (
     MIRRORED,
     Call,
+    Column,
     Expression,
     Literal,
     Operation,
@@ -29,8 +32,6 @@ from lantern.plan.expression import (
     unquoted,
 )
 from lantern.plan.expression_parser import parse
-from lantern.plan.partitions import named_table
-from lantern.plan.tree import Node
 
 if TYPE_CHECKING:
     from lantern.database.trials import Trials
@@ -47,34 +48,10 @@ _UNMATCHED = ("42803", "42P10")
 _COMPARED = re.compile(r'[\w")] (?:[<>=!] ?)+$|(?:like|between|\? and| in \((?: \? ,)*|\? , \? ,)$')
 _LIMIT = re.compile(r"\b(limit|fetch first|fetch next)$")
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "||", "->", "->>", "#>", "#>>"})
-_FAR_BACK = "'10 years'::interval"
 _USUAL_LIMIT = 20
-_MOST_STATES = 20
-_ABOUT_AS_COMMON = 3
+_FEW_ROWS = 3
 _LEAST_LIKELY = 0.05
 _LISTS_THE_USUAL = 0.03
-_SHORT_LIST = 3
-_ARRAY_LENGTH = 5
-# For the wide and the narrow choice, where among a column's values a bound lies.
-_BOUNDS = {">": (0.5, 0.99), "<": (0.5, 0.01), ">and<": (0.3, 0.5), "<and>": (0.7, 0.51)}
-_BY_PLACE = {
-    "date_trunc (": "day",
-    "extract (": "year",
-    "date_part (": "year",
-    "time zone": "UTC",
-    "timezone (": "UTC",
-    "escape": "\\",
-}
-_BY_TYPE = {
-    **dict.fromkeys(("smallint", "integer", "bigint", "numeric", "real", "double precision"), "1"),
-    **dict.fromkeys(("text", "character varying", "bpchar", "name", "tsquery"), "word"),
-    **dict.fromkeys(("date", "timestamp without time zone", "timestamp with time zone"), "today"),
-    **dict.fromkeys(("json", "jsonb", "text[]"), "{}"),
-    "boolean": "true",
-    "interval": "1 day",
-    "regconfig": "english",
-    "uuid": "00000000-0000-0000-0000-000000000000",
-}
 
 
 class Binding(Struct):
@@ -83,30 +60,11 @@ class Binding(Struct):
     drawn: list[int] = []  # The parameters whose values are not the user's.
     columns: frozenset[str] = frozenset()  # Those that these are compared with.
     likelihoods: Sequence[float] = (1,)  # Of each choice, relative to the others.
+    inferred: Sequence[str] = ()  # The names of fields that were worked out, as literals.
 
     def statements(self, origin: Statement) -> list[Statement]:
         drawn = tuple(self.drawn)
         return [replace(origin, text=self.text, drawn=drawn, parameters=it) for it in self.choices]
-
-
-class _Drawn(Struct):
-    common: str
-    rare: str
-    is_state: bool = False  # Its column has few values, such as a status.
-    in_list: bool = False
-    share: float | None = None  # Of a searched column's rows, with values about as common.
-
-
-class _Use(Struct):
-    """How a parameter is compared with a column."""
-
-    scan: Node
-    column: str
-    operator: str
-    place: int  # Among the parameters of a list or a pattern, of which there are `count`.
-    count: int
-    is_plain: bool  # The column is compared as it is.
-    is_array: bool = False
 
 
 class Binder:
@@ -134,14 +92,21 @@ class Binder:
         places = {it.number: it for it in found}
         values = {}
         for number, type in types.items():
-            guess = _guess(places[number], type, number in uses, number in in_keys)
-            sampled = self._drawn(uses[number], type) if number in uses else None
+            guess = guessed(places[number], type, number in uses, number in in_keys)
+            known_values = sampled(uses[number], type, self._catalog) if number in uses else None
             # How far back a search goes is unknown, so it is tried with nearly all of time too.
             is_reach = number in uses and type == "interval" and number not in in_keys
-            values[number] = sampled or _Drawn(_FAR_BACK if is_reach else guess, guess)
+            values[number] = known_values or Drawn(FAR_BACK if is_reach else guess, guess)
+        # A search by a field whose name is hidden gave few rows, which few fields would do.
+        inferred = []
+        for number, use in uses.items() if 0 < rows <= _FEW_ROWS else ():
+            if use.field in values and (field := telling_field(use, self._catalog)):
+                name, value = (f"{literal(it)}::text" for it in field)
+                values[use.field], values[number] = Drawn(name, name), Drawn(value, value)
+                inferred.append(literal(field[0]))
         choices, likelihoods = zip(*_choices(values, known), strict=True)
         columns = frozenset(it.column for it in uses.values())
-        return Binding(text, list(choices), drawn, columns, likelihoods)
+        return Binding(text, list(choices), drawn, columns, likelihoods, inferred)
 
     def _typed(self, text: str, known: Values) -> tuple[str, dict[int, str]]:
         """Normalising takes a number's type away, which the server cannot always work out."""
@@ -170,7 +135,7 @@ class Binder:
 
     def _uses(
         self, text: str, types: dict[int, str], known: Values
-    ) -> tuple[dict[int, _Use], set[int]]:
+    ) -> tuple[dict[int, Use], set[int]]:
         """And the parameters that are part of an expression that an index might be put on."""
         markers = {
             n: f"pg_catalog.current_setting('lantern.parameter_{n}', true)::{type}"
@@ -182,7 +147,7 @@ class Binder:
             raise planned.as_error()
         nodes = planned.plan.root.walk() if planned else []
         scans = {it.alias: it for it in nodes if it.relation_name and not it.operation}
-        uses: dict[int, _Use] = {}
+        uses: dict[int, Use] = {}
         in_keys: set[int] = set()
         for node in nodes:
             in_keys.update(n for key in node.sort_key for n in _markers(parse(key)))
@@ -200,51 +165,14 @@ class Binder:
                     assert scan
                     is_plain = not any(isinstance(it, Call | Operation) for it in key.walk())
                     is_array = is_any and types[number].endswith("[]")
-                    use = _Use(scan, column.name, operator, place, len(numbers), is_plain, is_array)
+                    use = Use(scan, column.name, operator, place, len(numbers), is_plain, is_array)
                     uses.setdefault(number, use)
+                    if isinstance(key, Operation) and (key.operator, operator) == ("->>", "="):
+                        if isinstance(key.left, Column) and types[number] == "text":
+                            use.field = sum(_markers(key.right)[:1])
         _pair_bounds(uses.values())
+        _list_choices(uses.values())
         return uses, in_keys
-
-    def _drawn(self, use: _Use, type: str) -> _Drawn | None:
-        facts = self._statistics(use)
-        element = type.removesuffix("[]") if use.is_array else type
-        if facts is None or not _fits(facts.type, element, use.is_plain):
-            return None
-        common = [it for it in facts.common_values or () if it is not None]
-        bounds = [it for it in facts.bounds or () if it is not None]
-        rare = bounds[len(bounds) // 2 :] + bounds[: len(bounds) // 2] or common[::-1]
-        is_state = 0 < (facts.distinct or 0) <= _MOST_STATES
-        pools = (common + bounds if is_state or use.count <= _SHORT_LIST else rare, rare)
-        if use.operator == "<>":  # What keeps few rows is to leave the common values out.
-            pools = rare, common + bounds
-        if use.is_array:
-            arrays = (
-                ", ".join(map(literal, it[: 2 if is_state else _ARRAY_LENGTH])) for it in pools
-            )
-            usual, few = (f"ARRAY[{it}]::{type}" for it in arrays)
-            return _Drawn(usual, few, is_state, True)
-        values = [it[use.place % len(it)] for it in pools]
-        if use.operator in _BOUNDS and bounds:
-            values = [bounds[round(it * (len(bounds) - 1))] for it in _BOUNDS[use.operator]]
-        elif use.operator.lstrip("!").startswith("~"):
-            values = _patterns(rare[0], use)
-        drawn = _Drawn(f"{literal(values[0])}::{type}", f"{literal(values[1])}::{type}")
-        drawn.is_state, drawn.in_list = is_state, use.count > 1
-        if use.operator == "=" and not drawn.is_state:
-            shares = facts.common_shares or ()
-            drawn.share = sum(it for it in shares if it * _ABOUT_AS_COMMON >= shares[0])
-        return drawn
-
-    def _statistics(self, use: _Use) -> TableColumn | None:
-        """Autovacuum does not analyze a partitioned table, so a partition may have to do."""
-        for schema, name in (named_table(use.scan), (use.scan.schema, use.scan.relation_name)):
-            table = self._catalog.sampled_table(schema or "", name or "")
-            facts = table.columns.get(use.column) if table else None
-            if facts and any(
-                it is not None for it in (*(facts.common_values or ()), *(facts.bounds or ()))
-            ):
-                return facts
-        return None
 
 
 def bind(statement: Statement, trials: "Trials", catalog: Catalog, rows: float = 0) -> Binding:
@@ -254,11 +182,15 @@ def bind(statement: Statement, trials: "Trials", catalog: Catalog, rows: float =
     return binder.bind(statement.text, statement.parameters, rows)
 
 
-def _choices(values: dict[int, _Drawn], known: Values) -> Iterator[tuple[Values, float]]:
+def _choices(values: dict[int, Drawn], known: Values) -> Iterator[tuple[Values, float]]:
     """States, such as a status, and the values that are searched for vary independently."""
     shares = [it.share for it in values.values() if it.share is not None]
     states = {n: it for n, it in values.items() if it.is_state and it.common != it.rare}
-    others = {n: it for n, it in values.items() if n not in states and it.common != it.rare}
+    # Something keeps the rows few: a narrow range where the state is usual, or else the state.
+    bounds = {n: it for n, it in values.items() if it.is_bound and states and n not in states}
+    others = {
+        n: it for n, it in values.items() if n not in states | bounds and it.common != it.rare
+    }
     searches: list[tuple[Values, float]] = [
         ({}, min(1, max(_LEAST_LIKELY, 2 * min(shares, default=1))))
     ]
@@ -266,7 +198,9 @@ def _choices(values: dict[int, _Drawn], known: Values) -> Iterator[tuple[Values,
     # A list of states tends to name the few rows that are still active. Beside a search for one
     # customer, though, a single state is likelier to be the usual one.
     is_list = any(it.in_list for it in states.values())
-    kinds: list[tuple[Values, float]] = [({}, _LISTS_THE_USUAL if is_list else 1)]
+    kinds: list[tuple[Values, float]] = [
+        ({n: it.rare for n, it in bounds.items()}, _LISTS_THE_USUAL if is_list else 1)
+    ]
     kinds += [
         ({n: it.rare for n, it in states.items()}, 0.5 if shares and not is_list else 1)
     ] * bool(states)
@@ -289,7 +223,7 @@ def _suspects(text: str, error: Refused) -> list[int]:
     free = [
         it
         for it in untyped
-        if not (_COMPARED.search(it.before) or it.before.endswith((*_BY_PLACE, "cast (")))
+        if not (_COMPARED.search(it.before) or it.before.endswith((*BY_PLACE, "cast (")))
         and it.after[:1] != ":"
     ]
     # An error about a function points at its name, and one about an operator between its operands.
@@ -324,36 +258,20 @@ def _comparisons(test: Expression) -> Iterator[tuple[Expression, str, Expression
                     yield key, operator.rstrip("=") or operator, value, bool(part.quantifier)
 
 
-def _pair_bounds(uses: Iterable[_Use]) -> None:
+def _list_choices(uses: Iterable[Use]) -> None:
+    """`a = $1 OR a = $2` is a list too."""
+    lists = defaultdict(list)
+    for it in uses:
+        if it.operator == "=" and it.count == 1 and it.is_plain:
+            lists[it.scan, it.column].append(it)
+    for listed in lists.values():
+        for place, it in enumerate(listed):
+            it.place, it.count = place, len(listed)
+
+
+def _pair_bounds(uses: Iterable[Use]) -> None:
     ranged = [it for it in uses if it.operator in ("<", ">")]
     tested = {(it.scan, it.column, it.operator) for it in ranged}
     for it in ranged:
         other = MIRRORED[it.operator]
         it.operator += f"and{other}" * ((it.scan, it.column, other) in tested)
-
-
-def _fits(column: str, parameter: str, is_plain: bool) -> bool:
-    """Can a value of the column be read as one of the parameter's type?"""
-    if {column, parameter} <= {"text", "character varying", "character", "bpchar"}:
-        return True
-    is_time = all(it.startswith(("date", "timestamp")) for it in (column, parameter))
-    return is_time or (is_plain and parameter in (column, "text"))
-
-
-def _patterns(value: str, use: _Use) -> list[str]:
-    """One that matches inside a value, and one that matches its start."""
-    if "~~" not in use.operator:
-        return [re.escape(value[-5:]), f"^{re.escape(value)}"]
-    value = re.sub(r"[%\\]", "_", value)
-    if use.count == 1:
-        return [f"%{value[-5:]}%", f"{value}%"]
-    return [value[-5:], value] if use.place == use.count - 2 else ["%", "%"]
-
-
-def _guess(place: Placeholder, type: str, is_compared: bool, is_in_key: bool) -> str:
-    value = next((it for key, it in _BY_PLACE.items() if place.before.endswith(key)), "")
-    if not (value := value or _BY_TYPE.get(type, "")):
-        # The planner cannot see into a subquery, and so plans for any value.
-        return f"(SELECT NULL::{type})" if is_compared else f"NULL::{type}"
-    # concat is only stable, so no index can be advised that would hold the guess.
-    return f"concat({literal(value)})::{type}" if is_in_key else f"{literal(value)}::{type}"

@@ -125,11 +125,20 @@ class ScanScope:
             elif not (arms := self._arms(conjunct)):
                 predicates.others.append(conjunct)
                 predicates.terms += self._implied(conjunct)
-            elif all(arm.key == arms[0].key and arm.kind in (EQUAL, LIST) for arm in arms):
-                predicates.terms.append(_listed(arms, conjunct))
+            elif listed := self.listed([conjunct]):
+                predicates.terms += listed
             else:
                 predicates.choices.append(arms)
         return predicates
+
+    def listed(self, tests: list[Expression]) -> list[Term]:
+        """Those that are ORs of values for one key."""
+        return [
+            _listed(arms, test)
+            for test in tests
+            if (arms := self._arms(test))
+            and all(arm.key == arms[0].key and arm.kind in (EQUAL, LIST) for arm in arms)
+        ]
 
     def term(self, test: Expression) -> Term | None:
         match test:

@@ -33,8 +33,15 @@ tune:
   costs: the cost falls from $before$ to $after$
   no_bet: the plan no longer counts on an early match
   loses_hot: Statement $number$ loses its HOT updates, which is allowed for.
+  inferred: >-
+    The statement's text hides the field's name. Lantern took it to be $key$, the only field that tells
+    the documents apart, so check that first.
+  hidden_key: >-
+    It reads a whole table to test an expression, and its text hides a constant of that. An index on the
+    expression may serve it; give lantern tune the statement with its real values.
   remedy: For statement $number$, this saves $share$.
   finding: "In statement $number$, whose steps lantern explain tells:"
+  stepless: "Statement $number$:"
   only_finding: "With the steps that lantern explain tells:"
 
   measured: "Measured: $after$ a run, against $before$ before."

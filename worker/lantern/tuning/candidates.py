@@ -13,7 +13,7 @@ from lantern.advice.indexes import IndexAdvisor, IndexCandidate
 from lantern.advice.predicates import EQUAL, LIST, RANGE, Term, condition_of
 from lantern.advice.traversal import Ordering, ancestors, consumer_of
 from lantern.database.script import literal
-from lantern.plan.expression import Call, Column, Expression, Literal, conjuncts
+from lantern.plan.expression import Call, Column, Literal, conjuncts
 from lantern.plan.expression_parser import parse
 from lantern.plan.partitions import named_table
 from lantern.plan.tree import Node
@@ -113,9 +113,13 @@ def _designs(advisor: IndexAdvisor, sample: Sample) -> Iterator[list[IndexCandid
         for it in tests
         if is_state(it, advisor) and sample.drawn_columns.isdisjoint(scope.columns(it))
     ]
-    own = _ordered_terms((it for it in tests if it not in states), advisor)
+    lists = {id(it.source): it for it in scope.listed(tests)}
+    own = _ordered_terms(
+        (lists.get(id(it)) or term_of(it, advisor) for it in tests if it not in states), advisor
+    )
     joins = _ordered_terms(
-        (it for text in _join_conditions(scan) for it in conjuncts(parse(text))), advisor
+        (term_of(it, advisor) for text in _join_conditions(scan) for it in conjuncts(parse(text))),
+        advisor,
     )
     order = wanted_order(advisor) or _extreme(advisor)
     for predicate, settled in _predicates([deparse(it) for it in states], own, advisor, sample):
@@ -144,9 +148,9 @@ def _designs(advisor: IndexAdvisor, sample: Sample) -> Iterator[list[IndexCandid
             yield designs
 
 
-def _ordered_terms(tests: Iterable[Expression], advisor: IndexAdvisor) -> list[Term]:
+def _ordered_terms(found: Iterable[Term | None], advisor: IndexAdvisor) -> list[Term]:
     """Those that a B-tree can serve: equalities first, and of those the most selective."""
-    terms = [term for it in tests if (term := term_of(it, advisor)) and advisor.is_ordered(term)]
+    terms = [it for it in found if it and advisor.is_ordered(it)]
     kinds = (EQUAL, LIST, RANGE)
     usable = {index_key(it.key): it for it in terms if it.kind in kinds}.values()
     return sorted(usable, key=lambda it: (kinds.index(it.kind), -advisor.distinct(it)))[

@@ -18,6 +18,7 @@ from lantern.advice.finding import (
 from lantern.engines import engine_of
 from lantern.narration.context import NarrationContext
 from lantern.narration.findings import word_findings
+from lantern.plan.partitions import named_table
 from lantern.report import Options, ReportedFinding
 from lantern.tuning.selection import Choice
 from lantern.tuning.what_if import FIXED_COST, Progress, Query, Sample, WhatIf
@@ -66,6 +67,15 @@ def _remedies(query: Query, left: float, what_if: WhatIf) -> Iterator[Remedy]:
     for finding in findings:
         if (saving := _saving(finding, query, left, what_if)) is not None:
             yield _worded(query, sample, finding, saving, what_if)
+    hidden = [
+        it
+        for it in sample.plan.nodes
+        if it.node_type == "Seq Scan" and "concat('" in (it.filter or "")
+    ]
+    if hidden and "concat('" not in sample.statement.text:
+        table = ".".join(filter(None, named_table(hidden[0])))
+        finding = Finding("missing_index", None, 0, [Message("tune.hidden_key")], table=table)
+        yield _worded(query, sample, finding, 0, what_if)
     if (compiling := query.entry.compiling) >= _MUCH_COMPILING * query.time > 0:
         seen = Message("jit.cause", share=min(1, compiling / query.time))
         fixes = [Setting("jit", "off")]

@@ -1,14 +1,14 @@
 """What each statement would take with some new indexes, by the planner's costs."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from math import inf
 
 from msgspec import Struct
 
 from lantern.advice.confirming import is_bet, is_confined
-from lantern.advice.context import COST_MILLISECONDS
+from lantern.advice.context import COST_MILLISECONDS, repeats_of
 from lantern.advice.finding import CreateIndex, Fix, Rewrite
 from lantern.advice.parameters import bind
 from lantern.advice.planner import trial_of
@@ -18,7 +18,7 @@ from lantern.database.client import Client
 from lantern.database.placeholders import filled
 from lantern.database.planner import HYPOTHETICAL, Planned, Trial
 from lantern.database.script import Statement
-from lantern.errors import LanternError
+from lantern.errors import LanternError, as_error
 from lantern.plan.early_stop import LIMIT, mark_postgres_inputs
 from lantern.plan.measure import measure
 from lantern.plan.partitions import named_table
@@ -31,6 +31,7 @@ Progress = Callable[[str, float, float], None]
 # What any run costs besides its plan, so that a fall from 8 to 4 is not taken for a halving.
 FIXED_COST = 25
 _LOST_BET = 10  # How much further than the planner expects an early stop may really be.
+_IN_MEMORY, _FETCH_COST = 0.2, 0.1  # The least that is left: of the cost, and for each row.
 _FEW_MATCH = 0.2
 _LEAST_WEIGHT = 0.2
 _BATCH = 200
@@ -57,7 +58,7 @@ Indexes = frozenset[Candidate]
 
 class Outcome(Struct):
     cost: float
-    risked: float  # With the price of its bets on an early stop.
+    risked: float  # With the price of its bets on an early stop, and with its pages in memory.
     used: Indexes = frozenset()
 
 
@@ -72,6 +73,7 @@ class Sample(Struct, eq=False):
     names: frozenset[str]  # In its conditions and keys.
     drawn_columns: frozenset[str]
     weight: float = 1
+    inferred: Sequence[str] = ()
 
     def may_use(self, it: Candidate) -> bool:
         return it.table in self.tables and all(self.names & needed for needed in it.needs)
@@ -106,10 +108,10 @@ class WhatIf:
             show("Planning", done, len(entries))
             try:
                 queries.append(Query(entry, self._samples(entry)))
-            except LanternError as error:
+            except Exception as fault:
                 if self.client.connection.closed:
                     raise
-                queries.append(Query(entry, error=error))
+                queries.append(Query(entry, error=as_error(fault)))
         queries.sort(key=lambda it: -it.time)
         for number, query in enumerate(queries, 1):
             query.number = number
@@ -130,6 +132,7 @@ class WhatIf:
                     self._sample(statements[place], texts[place], answer, binding.columns)
                 )
                 samples[-1].weight = binding.likelihoods[place]
+                samples[-1].inferred = binding.inferred
             if statements[0].drawn:
                 break  # The others would be given the same values.
         _weigh(samples, rows)
@@ -222,7 +225,29 @@ class WhatIf:
         used = frozenset(
             it for place, it in enumerate(indexes) if HYPOTHETICAL.format(place) in names
         )
-        return Outcome(planned.cost, planned.cost + _stake(planned.plan, self.catalog), used)
+        return Outcome(
+            planned.cost,
+            (planned.cost + _stake(planned.plan, self.catalog)) * _cached(planned.plan),
+            used,
+        )
+
+
+def _cached(plan: Plan) -> float:
+    """The share of its cost that is left if the pages that indexes lead to are in memory.
+
+    They mostly are, for statements that run often, and the planner prices each as a disk seek.
+    """
+    whole = spared = 0.0
+    pending = [(plan.root, 1.0)]
+    for node, repeats in pending:
+        times = [repeats_of(it, node, repeats) for it in node.plans]
+        pending += zip(node.plans, times, strict=True)
+        below = sum((it.total_cost or 0) * n for it, n in zip(node.plans, times, strict=True))
+        whole += (own := max(0, (node.total_cost or 0) * repeats - below))
+        if node.node_type in ("Index Scan", "Bitmap Heap Scan"):
+            fetched = (node.inputs[0] if node.inputs else node).plan_rows or 0
+            spared += max(0, own - max(_IN_MEMORY * own, _FETCH_COST * fetched * repeats))
+    return 1 - spared / whole if whole else 1
 
 
 def _stake(plan: Plan, catalog: Catalog) -> float:

@@ -139,6 +139,8 @@ def index_item(index: NewIndex, tuning: Tuning, shown: Sequence[Query]) -> Item:
     ]
     if others := [it.query for it in index.helps[1:] if it.saving]:
         told.append(say("tune.also", statements=_listed(others, shown)))
+    keys = " ".join(index.candidate.index.keys)
+    told += [say("tune.inferred", key=it) for it in best.query.samples[0].inferred if it in keys]
     told += [say("tune.loses_hot", number=it.number) for it in index.loses_hot[:1]]
     if index.candidate.index.partitioned:
         told.append(say("index.blocks_writes", table=index.candidate.index.subject))
@@ -157,9 +159,9 @@ def remedy_item(remedy: Remedy, tuning: Tuning) -> Item:
     told, say = remedy.told, PHRASES.say
     opening = ""
     if len(tuning.queries) > 1:
-        key = "tune.remedy" if remedy.saving else "tune.finding"
+        key = "tune.remedy" if remedy.saving else "tune.finding" if told.step else "tune.stepless"
         opening = say(key, number=remedy.query.number, share=_share(remedy.saving, tuning))
-    elif not remedy.saving:
+    elif not remedy.saving and told.step:
         opening = PHRASES["tune.only_finding"]
     afterword = " ".join(_measurement(tuning.measured.get(remedy)))
     if remedy not in tuning.measured or tuning.measured[remedy].problem:
