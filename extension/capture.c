@@ -45,6 +45,8 @@ note_utility(Capture *capture, Node *utility)
 													  create->into->rel->relname);
 		note_utility(capture, castNode(Query, create->query)->utilityStmt);
 	}
+	else if (utility && IsA(utility, DeclareCursorStmt))
+		capture->is_cursor = true;
 	else if (utility && IsA(utility, ExecuteStmt))
 	{
 		PreparedStatement *found;
@@ -174,6 +176,8 @@ capture_plan(void *query)
 	appendStringInfoString(out, list_length(current_capture->plans) > 1 ? ",{" : "{");
 	if (options->analyze && options->timing)
 		appendStringInfo(out, "\"cpu_time\":%.3f,", cpu_time() - current_capture->cpu_at_start);
+	if (current_capture->is_cursor && !options->analyze)
+		appendStringInfoString(out, "\"is_cursor\":true,");
 	append_plan(out, query, options->analyze, options->analyze && options->timing,
 				current_capture->creates);
 	if (plan->alternatives)

@@ -37,6 +37,9 @@
 /* From 17 on, EXPLAIN prints a subplan's test where the subplan is used. */
 #define EXPLAIN_PRINTS_SUBPLAN_TEST (PG_VERSION_NUM >= 170000)
 
+/* From 16 on, EXPLAIN finds the value of an outer query's parameter from inside an InitPlan. */
+#define EXPLAIN_RESOLVES_ALL_PARAMS (PG_VERSION_NUM >= 160000)
+
 /* What EXPLAIN does with a query when no hook is installed. */
 static inline void
 plan_and_explain(Query *query, int cursor_options, IntoClause *into,

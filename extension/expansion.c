@@ -13,11 +13,9 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
-#include "catalog/pg_type.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "parser/parsetree.h"
+#include "optimizer/planmain.h"
 
 #include "lantern.h"
 
@@ -31,19 +29,22 @@
 #define MOST_GROWTH			8
 #define FREE_SIZE			500000
 
-/* The printed size of each entry of a target list. */
+/* For each entry of a node's target list, its printed size and where its value comes from. */
 typedef struct Columns
 {
+	Plan	   *node;
 	int			count;
 	double	   *sizes;
+	Source	   *sources;
 } Columns;
 
 typedef struct Measurer
 {
-	PlannedStmt *plan;
-	List	  **renamed;
+	Lineage    *lineage;
 	double	   *params;			/* by PARAM_EXEC number */
+	Plan	  **recursions;		/* by the PARAM_EXEC number of their work tables */
 	bool	   *seen;			/* by subplan number */
+	Columns    *subplans;
 	double		written;		/* all expressions, as they stand */
 	double		printed;
 } Measurer;
@@ -52,73 +53,70 @@ typedef struct Measurer
 typedef struct Scope
 {
 	Measurer   *measurer;
+	Plan	   *node;
 	Columns		outer;
 	Columns		inner;
 	Columns		index;
 	double		size;
 } Scope;
 
-typedef struct RenamedVar
-{
-	Var		   *var;
-	Var			original;
-} RenamedVar;
-
 static Columns measure_node(Measurer *measurer, Plan *node);
 static double measure(Scope scope, Node *expression);
 
-/*
- * Point the Var at a new range table entry that nothing scans. EXPLAIN prints
- * such an entry's column without a prefix, so the name brings its own.
- */
-static bool
-print_by_name(Measurer *measurer, Var *var)
+/* The input that has the Var's column, if it is an input's. */
+static Columns *
+input_of(Scope *scope, Var *var)
 {
-	Alias	   *source;
-	char	   *name;
-	RangeTblEntry *label;
-	RenamedVar *renamed;
+	Columns    *input = var->varno == OUTER_VAR ? &scope->outer :
+		var->varno == INNER_VAR ? &scope->inner :
+		var->varno == INDEX_VAR ? &scope->index : NULL;
 
-	/* The deparser needs a record's expression to name its fields. */
-	if (var->varnosyn < 1 || var->varnosyn > list_length(measurer->plan->rtable) ||
-		var->vartype == RECORDOID)
-		return false;
-	source = rt_fetch(var->varnosyn, measurer->plan->rtable)->eref;
-	if (var->varattnosyn < 1 || var->varattnosyn > list_length(source->colnames))
-		return false;
-	name = psprintf("%s.%s", source->aliasname,
-					strVal(list_nth(source->colnames, var->varattnosyn - 1)));
+	return input && var->varattno >= 1 && var->varattno <= input->count ? input : NULL;
+}
 
-	label = makeNode(RangeTblEntry);
-	label->rtekind = RTE_VALUES;
-	label->eref = makeAlias(source->aliasname, list_make1(makeString(name)));
-	if (*measurer->renamed == NIL)
-		measurer->plan->rtable = list_copy(measurer->plan->rtable);
-	measurer->plan->rtable = lappend(measurer->plan->rtable, label);
+static Source
+source_of(Scope *scope, Columns *input, Var *var)
+{
+	Source		source = input->sources[var->varattno - 1];
 
-	renamed = palloc(sizeof(RenamedVar));
-	*renamed = (RenamedVar)
+	source.is_padded |= pads(scope->node, var->varno);
+	return source;
+}
+
+static void
+note_scanned(Scope *scope, Var *var)
+{
+	Measurer   *measurer = scope->measurer;
+	Plan	   *node = scope->node;
+	Columns    *scanned = IsA(node, SubqueryScan) ? &scope->outer :
+		IsA(node, CteScan) ? &measurer->subplans[((CteScan *) node)->ctePlanId] : NULL;
+
+	if (IsA(node, WorkTableScan))
 	{
-		var, *var
-	};
-	*measurer->renamed = lappend(*measurer->renamed, renamed);
-	var->varno = list_length(measurer->plan->rtable);
-	var->varattno = 1;
-	return true;
+		Source		source = {measurer->recursions[((WorkTableScan *) node)->wtParam], var->varattno - 1};
+
+		note_scanned_value(measurer->lineage, var, NULL, source);
+	}
+	else if (scanned && var->varattno >= 1 && var->varattno <= scanned->count)
+		note_scanned_value(measurer->lineage, var, IsA(node, SubqueryScan) ? scanned->node : NULL,
+						   scanned->sources[var->varattno - 1]);
 }
 
 static double
 var_size(Scope *scope, Var *var)
 {
-	Columns    *source = var->varno == OUTER_VAR ? &scope->outer :
-		var->varno == INNER_VAR ? &scope->inner :
-		var->varno == INDEX_VAR ? &scope->index : NULL;
+	Columns    *input = input_of(scope, var);
 	double		size;
 
-	if (source == NULL || var->varattno < 1 || var->varattno > source->count)
+	if (input == NULL)
+	{
+		if (!IS_SPECIAL_VARNO(var->varno))
+			note_scanned(scope, var);
 		return 1;
-	size = source->sizes[var->varattno - 1] + PASSING_SIZE;
-	return size > LONGEST_UNNAMED && print_by_name(scope->measurer, var) ? 1 : size;
+	}
+	size = input->sizes[var->varattno - 1] + PASSING_SIZE;
+	return name_value(scope->measurer->lineage, var, input == &scope->index ? NULL : input->node,
+					  source_of(scope, input, var), size > LONGEST_UNNAMED) ? 1 : size;
 }
 
 static void
@@ -127,7 +125,8 @@ measure_subplan(Measurer *measurer, int number)
 	if (measurer->seen[number])
 		return;
 	measurer->seen[number] = true;
-	measure_node(measurer, list_nth(measurer->plan->subplans, number - 1));
+	measurer->subplans[number] =
+		measure_node(measurer, list_nth(measurer->lineage->plan->subplans, number - 1));
 }
 
 static bool
@@ -171,39 +170,56 @@ measure(Scope scope, Node *expression)
 	return scope.size;
 }
 
+/* This comes before the entry is measured, which may point its Var elsewhere. */
+static Source
+source_of_entry(Scope *scope, Expr *expression, int column)
+{
+	Source		source = {scope->node, column, !IsA(expression, Var)};
+	Columns    *input = IsA(expression, Var) ? input_of(scope, (Var *) expression) : NULL;
+
+	if (input && input != &scope->index)
+		source = source_of(scope, input, (Var *) expression);
+	/* A node that only passes rows on has a copy of its input's constants. */
+	else if (IsA(expression, Const) && column < scope->outer.count &&
+			 !is_projection_capable_plan(scope->node))
+		return scope->outer.sources[column];
+	source.known_as = IsA(expression, Var) ? ((Var *) expression)->varnosyn : 0;
+	return source;
+}
+
 static Columns
 measure_columns(Scope scope, List *targets)
 {
-	Columns		columns = {list_length(targets), palloc(list_length(targets) * sizeof(double))};
+	int			count = list_length(targets);
+	Columns		columns = {scope.node, count, palloc(count * sizeof(double)), palloc(count * sizeof(Source))};
 	ListCell   *cell;
 
 	foreach(cell, targets)
-		columns.sizes[foreach_current_index(cell)] =
-			measure(scope, (Node *) lfirst_node(TargetEntry, cell)->expr);
+	{
+		Expr	   *expression = lfirst_node(TargetEntry, cell)->expr;
+		int			column = foreach_current_index(cell);
+
+		columns.sources[column] = source_of_entry(&scope, expression, column);
+		columns.sizes[column] = measure(scope, (Node *) expression);
+	}
 	return columns;
 }
 
-/* The inputs other than the outer and the inner one. */
-static List *
-members_of(Plan *node)
+/* As the node itself sees its first input. */
+static Columns
+combined(Plan *node, Columns first)
 {
-	switch (nodeTag(node))
+	Source	   *sources = palloc0(first.count * sizeof(Source));
+
+	for (int i = 0; i < first.count; i++)
 	{
-		case T_Append:
-			return ((Append *) node)->appendplans;
-		case T_MergeAppend:
-			return ((MergeAppend *) node)->mergeplans;
-		case T_BitmapAnd:
-			return ((BitmapAnd *) node)->bitmapplans;
-		case T_BitmapOr:
-			return ((BitmapOr *) node)->bitmapplans;
-		case T_SubqueryScan:
-			return list_make1(((SubqueryScan *) node)->subplan);
-		case T_CustomScan:
-			return ((CustomScan *) node)->custom_plans;
-		default:
-			return NIL;
+		sources[i].node = node;
+		sources[i].column = i;
+		sources[i].is_made = true;
 	}
+	first.node = node;
+	first.sources = sources;
+	return first;
 }
 
 /* What INDEX_VAR refers to. */
@@ -219,7 +235,7 @@ scan_targets(Plan *node)
 static Columns
 measure_node(Measurer *measurer, Plan *node)
 {
-	Scope		scope = {measurer};
+	Scope		scope = {measurer, node};
 	ListCell   *cell;
 
 	if (node == NULL)
@@ -236,6 +252,8 @@ measure_node(Measurer *measurer, Plan *node)
 
 			measurer->params[param->paramno] = measure(scope, (Node *) param->paramval);
 		}
+	if (IsA(node, RecursiveUnion))
+		measurer->recursions[((RecursiveUnion *) node)->wtParam] = node;
 	scope.inner = measure_node(measurer, innerPlan(node));
 	foreach(cell, members_of(node))
 	{
@@ -245,6 +263,8 @@ measure_node(Measurer *measurer, Plan *node)
 		if (scope.outer.sizes == NULL)
 			scope.outer = columns;
 	}
+	if (combines_queries(measurer->lineage->plan, node))
+		scope.outer = combined(node, scope.outer);
 	scope.index = measure_columns(scope, scan_targets(node));
 
 	measure(scope, (Node *) node->qual);
@@ -253,18 +273,19 @@ measure_node(Measurer *measurer, Plan *node)
 }
 
 /*
- * Get `plan`, a shallow copy, ready to be printed after `before` bytes; it is an
- * error if that would still take too much. The plan's nodes may belong to the
- * plan cache, so the caller must pass `*renamed` to restore_columns(), even then.
+ * Get the lineage's plan ready to be printed after `before` bytes; it is an error
+ * if that would still take too much.
  */
 void
-limit_expansion(PlannedStmt *plan, int before, List **renamed)
+limit_expansion(Lineage *lineage, int before)
 {
+	PlannedStmt *plan = lineage->plan;
 	int			subplans = list_length(plan->subplans);
+	int			params = list_length(plan->paramExecTypes);
 	Measurer	measurer = {
-		plan, renamed,
-		palloc0(list_length(plan->paramExecTypes) * sizeof(double)),
-		palloc0((subplans + 1) * sizeof(bool))
+		lineage,
+		palloc0(params * sizeof(double)), palloc0(params * sizeof(Plan *)),
+		palloc0((subplans + 1) * sizeof(bool)), palloc0((subplans + 1) * sizeof(Columns))
 	};
 
 	measure_node(&measurer, plan->planTree);
@@ -276,17 +297,4 @@ limit_expansion(PlannedStmt *plan, int before, List **renamed)
 				(errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				 errmsg("the plan's expressions are too long when they are spelled out")));
 	check_message_size(before + measurer.printed * BYTES_PER_NODE);
-}
-
-void
-restore_columns(List *renamed)
-{
-	ListCell   *cell;
-
-	foreach(cell, renamed)
-	{
-		RenamedVar *entry = lfirst(cell);
-
-		*entry->var = entry->original;
-	}
 }

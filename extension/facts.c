@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "executor/execPartition.h"
+#include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
 #include "utils/json.h"
 #include "utils/ruleutils.h"
@@ -94,6 +95,96 @@ fact_input_columns(FactPrinter *printer, const char *key, PlanPlace *place,
 	fact_list(printer, key, names);
 }
 
+/* "?" for one that does not show. */
+static void
+fact_directions(FactPrinter *printer, Plan *input, AttrNumber *columns, int count)
+{
+	List	   *directions = NIL;
+
+	for (int i = 0; i < count; i++)
+	{
+		const char *direction = direction_of(input, columns[i]);
+
+		directions = lappend(directions, (char *) (direction ? direction : "?"));
+	}
+	fact_list(printer, "directions", directions);
+}
+
+/* Only where NULLs would come first does it matter. */
+static void
+append_sort_facts(FactPrinter *printer, Plan *sort, int count, AttrNumber *columns, bool *nulls_first)
+{
+	if (memchr(nulls_first, true, count))
+		append_not_null_fact(printer, sort, columns, count);
+}
+
+/* Before version 16, EXPLAIN prints such a value as $1 inside a WITH query or an InitPlan. */
+static void
+append_passed_value(FactPrinter *printer, PlanPlace *user, int number, Node *value, List **pairs)
+{
+	if (EXPLAIN_RESOLVES_ALL_PARAMS || IsA(user->state, ModifyTableState))
+		return;
+	*pairs = lappend(*pairs, psprintf("$%d", number));
+	*pairs = lappend(*pairs, deparse_at(printer, user, user->state->plan, value));
+}
+
+static void
+append_passed_values(FactPrinter *printer, PlanPlace *place)
+{
+	List	   *pairs = NIL;
+	ListCell   *cell;
+	ListCell   *value;
+
+	if (IsA(place->state->plan, NestLoop) && printer->es->pstmt->subplans != NIL)
+		foreach(cell, ((NestLoop *) place->state->plan)->nestParams)
+			append_passed_value(printer, place, lfirst_node(NestLoopParam, cell)->paramno,
+								(Node *) lfirst_node(NestLoopParam, cell)->paramval, &pairs);
+	if (place->subplan && list_length(printer->es->pstmt->subplans) > 1)
+		forboth(cell, place->subplan->parParam, value, place->subplan->args)
+			append_passed_value(printer, place->parent, lfirst_int(cell), lfirst(value), &pairs);
+	fact_list(printer, "passes", pairs);
+}
+
+static bool
+runs_subplan(Node *node, SubPlan *subplan)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Param))
+		return ((Param *) node)->paramkind == PARAM_EXEC &&
+			list_member_int(subplan->setParam, ((Param *) node)->paramid);
+	return (IsA(node, SubPlan) && ((SubPlan *) node)->plan_id == subplan->plan_id) ||
+		expression_tree_walker(node, runs_subplan, subplan);
+}
+
+/* The output column that a subplan is for. Only the top node of a query has their names. */
+static const char *
+column_for(PlanPlace *subplan)
+{
+	TargetEntry *found = NULL;
+	ListCell   *cell;
+
+	foreach(cell, subplan->parent->state->plan->targetlist)
+		if (found == NULL && runs_subplan(lfirst(cell), subplan->subplan))
+			found = lfirst(cell);
+	for (PlanPlace *place = subplan->parent; found && !found->resname; place = place->parent)
+	{
+		AttrNumber	column = found->resno;
+
+		found = NULL;
+		if (place->parent == NULL || place->subplan || outerPlanState(place->parent->state) != place->state)
+			break;
+		foreach(cell, place->parent->state->plan->targetlist)
+		{
+			Var		   *var = (Var *) lfirst_node(TargetEntry, cell)->expr;
+
+			if (IsA(var, Var) && var->varno == OUTER_VAR && var->varattno == column)
+				found = lfirst(cell);
+		}
+	}
+	return found && !found->resjunk && strcmp(found->resname, "?column?") != 0 ? found->resname : NULL;
+}
+
 static void
 append_counters(FactPrinter *printer, PlanState *state)
 {
@@ -156,6 +247,7 @@ append_subquery(FactPrinter *printer, PlanPlace *place)
 	fact_key(printer, "subquery");
 	appendStringInfoChar(printer->out, '{');
 	fact_text(printer, "link", links[subplan->subLinkType]);
+	fact_text(printer, "column", column_for(place));
 	if (subplan->parParam != NIL)
 		fact_bool(printer, "correlated", true);
 	if (subplan->useHashTable)
@@ -205,6 +297,13 @@ append_limit(FactPrinter *printer, PlanPlace *place)
 	fact_text(printer, "offset", bound(printer, place, limit->limitOffset, state->offset, 0));
 	if (limit->limitOption == LIMIT_OPTION_WITH_TIES)
 		fact_bool(printer, "with_ties", true);
+	if (place->subplan)
+	{
+		AttrNumber	first = 1;
+
+		fact_directions(printer, &limit->plan, &first, 1);
+		append_not_null_fact(printer, &limit->plan, &first, 1);
+	}
 }
 
 static void
@@ -238,11 +337,21 @@ append_operator_facts(FactPrinter *printer, PlanPlace *place)
 			append_parent_fact(printer, place);
 			append_predicate_fact(printer, ((IndexOnlyScan *) plan)->indexid);
 			break;
+		case T_BitmapIndexScan:
+			append_predicate_fact(printer, ((BitmapIndexScan *) plan)->indexid);
+			break;
 		case T_Append:
 			append_pruning(printer, ((AppendState *) place->state)->as_prune_state);
 			break;
 		case T_MergeAppend:
 			append_pruning(printer, ((MergeAppendState *) place->state)->ms_prune_state);
+			append_sort_facts(printer, plan, ((MergeAppend *) plan)->numCols,
+							  ((MergeAppend *) plan)->sortColIdx, ((MergeAppend *) plan)->nullsFirst);
+			break;
+		case T_Sort:
+		case T_IncrementalSort:
+			append_sort_facts(printer, plan, ((Sort *) plan)->numCols, ((Sort *) plan)->sortColIdx,
+							  ((Sort *) plan)->nullsFirst);
 			break;
 		case T_Limit:
 			append_limit(printer, place);
@@ -256,6 +365,10 @@ append_operator_facts(FactPrinter *printer, PlanPlace *place)
 							   ((WindowAgg *) plan)->partNumCols);
 			fact_input_columns(printer, "order", place, ((WindowAgg *) plan)->ordColIdx,
 							   ((WindowAgg *) plan)->ordNumCols);
+			fact_directions(printer, outerPlan(plan), ((WindowAgg *) plan)->ordColIdx,
+							((WindowAgg *) plan)->ordNumCols);
+			append_not_null_fact(printer, outerPlan(plan), ((WindowAgg *) plan)->ordColIdx,
+								 ((WindowAgg *) plan)->ordNumCols);
 			append_frame_fact(printer, place);
 			break;
 		case T_RecursiveUnion:
@@ -288,9 +401,10 @@ append_parameter_count(FactPrinter *printer)
 
 /* Appends a JSON array with an object for each place. */
 void
-append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creates)
+append_facts(ExplainState *es, QueryDesc *query, Lineage *lineage, List *places,
+			 const char *creates)
 {
-	FactPrinter printer = {es->str, es, query};
+	FactPrinter printer = {es->str, es, query, lineage};
 	ListCell   *cell;
 
 	if (es->analyze)
@@ -305,13 +419,17 @@ append_facts(ExplainState *es, QueryDesc *query, List *places, const char *creat
 		appendStringInfoString(printer.out, foreach_current_index(cell) ? ",{" : "[{");
 		if (es->analyze && place->state->instrument)
 			append_counters(&printer, place->state);
+		if (lineage->labels || lineage->parts)
+			fact_count(&printer, "id", place->state->plan->plan_node_id);
 		if (place->subplan)
 			append_subquery(&printer, place);
+		append_passed_values(&printer, place);
 		if (place->parent == NULL)
 		{
 			fact_text(&printer, "creates", creates);
 			append_parameter_count(&printer);
 			append_cast_fact(&printer, places);
+			append_lineage_facts(&printer);
 		}
 		append_operator_facts(&printer, place);
 		appendStringInfoChar(printer.out, '}');

@@ -46,6 +46,7 @@ typedef struct NarrateOptions
 	bool		definitions;
 	bool		advice;
 	bool		alternatives;
+	bool		brief;
 
 	/* PostgreSQL's own, as the user gave them */
 	bool		json;
@@ -93,6 +94,7 @@ typedef struct Capture
 	const char *query_string;
 	const char *prepared;		/* the name in EXPLAIN EXECUTE */
 	char	   *creates;		/* the relation of CREATE TABLE AS, quoted */
+	bool		is_cursor;
 	const char *source_text;	/* by address, tells our plans from nested ones */
 	MemoryContext context;
 	StringInfoData json;		/* the plans so far, separated by commas */
@@ -138,29 +140,65 @@ typedef struct PlanPlace
 extern List *plan_places(QueryDesc *query);
 extern List *place_ancestors(PlanPlace *place);
 extern List *own_conditions(Plan *plan);
+extern List *members_of(Plan *node);
+
+/* lineage.c */
+
+/* Where the value of a node's column comes from. */
+typedef struct Source
+{
+	Plan	   *node;			/* that made or read it */
+	int			column;			/* in that node's target list, from 0 */
+	bool		is_made;		/* EXPLAIN would print a formula, or one branch's column */
+	bool		is_padded;		/* an outer join may have put NULL in its place since */
+	Index		known_as;		/* the range table entry by which it was last referred to */
+} Source;
+
+typedef struct Lineage
+{
+	PlannedStmt *plan;			/* a shallow copy, whose range table grows */
+	int			entries;		/* that it had at first */
+	char		token[20];
+	List	   *labels;
+	List	  **by_entry;
+	List	   *printed;		/* the labels that have a token, by its number */
+	List	   *renamed;
+	List	   *parts;			/* the tops of subqueries in FROM */
+} Lineage;
+
+extern void start_lineage(Lineage *lineage, PlannedStmt *plan);
+extern bool name_value(Lineage *lineage, Var *var, Plan *input, Source source, bool is_long);
+extern void note_scanned_value(Lineage *lineage, Var *var, Plan *subquery, Source source);
+extern bool pads(Plan *node, int side);
+extern bool combines_queries(PlannedStmt *plan, Plan *node);
+extern void spell_labels(Lineage *lineage, StringInfo out, int start);
+extern void end_lineage(Lineage *lineage);
 
 /* expansion.c */
-extern void limit_expansion(PlannedStmt *plan, int before, List **renamed);
-extern void restore_columns(List *renamed);
+extern void limit_expansion(Lineage *lineage, int before);
 
 /* rights.c */
 extern bool runs_others_text(PlannedStmt *plan);
 extern bool reads_hidden_rows(PlannedStmt *plan);
 
-/* facts.c, casts.c, parents.c, scopes.c, writes.c */
+/* facts.c, casts.c, order.c, parents.c, scopes.c, writes.c */
 typedef struct FactPrinter
 {
 	StringInfo	out;
 	ExplainState *es;			/* that has just printed the plan */
 	QueryDesc  *query;
+	Lineage    *lineage;
 	bool		tells_totals;	/* of nodes that ran more than once */
 	bool		tells_values;	/* that the executor worked out */
 	Index	   *parents;		/* by range table index; 0 for none */
 	char	  **parent_json;	/* by range table index, filled on demand */
 } FactPrinter;
 
-extern void append_facts(ExplainState *es, QueryDesc *query, List *places,
+extern void append_facts(ExplainState *es, QueryDesc *query, Lineage *lineage, List *places,
 						 const char *creates);
+extern void append_lineage_facts(FactPrinter *printer);
+extern const char *direction_of(Plan *node, AttrNumber column);
+extern void append_not_null_fact(FactPrinter *printer, Plan *node, AttrNumber *columns, int count);
 extern void fact_key(FactPrinter *printer, const char *key);
 extern void fact_text(FactPrinter *printer, const char *key, const char *value);
 extern void fact_list(FactPrinter *printer, const char *key, List *values);

@@ -30,6 +30,8 @@ companion(DefElem *option, NarrateOptions *options)
 		return &options->advice;
 	if (named(option, "alternatives"))
 		return &options->alternatives;
+	if (named(option, "brief"))
+		return &options->brief;
 	return NULL;
 }
 
@@ -124,7 +126,7 @@ require_text_or_json(DefElem *format, ParseState *pstate)
 static void
 refuse_misspelling(DefElem *option, ParseState *pstate)
 {
-	static const char *const ours[] = {"NARRATE", "DEFINITIONS", "ADVICE", "ALTERNATIVES"};
+	static const char *const ours[] = {"NARRATE", "DEFINITIONS", "ADVICE", "ALTERNATIVES", "BRIEF"};
 	char	   *name = spelling(option);
 
 	for (int i = 0; i < lengthof(ours); i++)
@@ -204,9 +206,10 @@ append_options(StringInfo out, const NarrateOptions *options)
 {
 	appendStringInfo(out,
 					 "{\"wording\":\"%s\",\"definitions\":%s,\"advice\":%s,\"costs\":%s,"
-					 "\"timing\":%s,\"buffers\":%s,\"verbose\":%s,\"annotate\":%s}",
+					 "\"timing\":%s,\"buffers\":%s,\"verbose\":%s,\"annotate\":%s,\"brief\":%s}",
 					 options->wording, json_bool(options->definitions),
 					 json_bool(options->advice), json_bool(options->costs),
 					 json_bool(options->timing), json_bool(options->buffers),
-					 json_bool(options->verbose), json_bool(options->annotate));
+					 json_bool(options->verbose), json_bool(options->annotate),
+					 json_bool(options->brief));
 }

@@ -78,11 +78,31 @@ named_above(PlanPlace *scan, Index parent)
 	return ((Scan *) scan->state->plan)->scanrelid;
 }
 
+/* The query's own alias, unless EXPLAIN has given that to another table. */
+static const char *
+family_alias(FactPrinter *printer, PlanPlace *scan, Index parent)
+{
+	const char *own = rt_fetch(parent, printer->es->rtable)->eref->aliasname;
+	const char *printed = list_nth(printer->es->rtable_names, named_above(scan, parent) - 1);
+	ListCell   *cell;
+
+	foreach(cell, printer->es->rtable_names)
+	{
+		Index		holder = foreach_current_index(cell) + 1;
+
+		if (lfirst(cell) == NULL || strcmp(lfirst(cell), own) != 0)
+			continue;
+		while (printer->parents[holder] != 0)
+			holder = printer->parents[holder];
+		return holder == parent || printed == NULL ? own : printed;
+	}
+	return own;
+}
+
 static char *
 describe_parent(FactPrinter *printer, PlanPlace *scan, Index parent)
 {
 	RangeTblEntry *entry = rt_fetch(parent, printer->es->rtable);
-	const char *alias = list_nth(printer->es->rtable_names, named_above(scan, parent) - 1);
 	StringInfo	json = makeStringInfo();
 
 	appendStringInfoString(json, "{\"schema\":");
@@ -90,7 +110,7 @@ describe_parent(FactPrinter *printer, PlanPlace *scan, Index parent)
 	appendStringInfoString(json, ",\"name\":");
 	escape_json(json, get_rel_name(entry->relid));
 	appendStringInfoString(json, ",\"alias\":");
-	escape_json(json, alias ? alias : entry->eref->aliasname);
+	escape_json(json, family_alias(printer, scan, parent));
 	appendStringInfo(json, ",\"partitioned\":%s,\"members\":%d}",
 					 entry->relkind == RELKIND_PARTITIONED_TABLE ? "true" : "false",
 					 count_members(entry));

@@ -29,7 +29,7 @@ private_state(StringInfo out, QueryDesc *query, bool analyze, bool timing)
 }
 
 static void
-print_plan(ExplainState *es, QueryDesc *query, List *places, const char *creates)
+print_plan(ExplainState *es, QueryDesc *query, Lineage *lineage, List *places, const char *creates)
 {
 	appendStringInfoString(es->str, "\"plan\":");
 	ExplainOpenGroup("Query", NULL, true, es);
@@ -40,7 +40,7 @@ print_plan(ExplainState *es, QueryDesc *query, List *places, const char *creates
 	ExplainCloseGroup("Query", NULL, true, es);
 
 	appendStringInfoString(es->str, ",\"facts\":");
-	append_facts(es, query, places, creates);
+	append_facts(es, query, lineage, places, creates);
 }
 
 /* Appends the members "plan" and "facts" of a JSON object. */
@@ -51,21 +51,24 @@ append_plan(StringInfo out, QueryDesc *query, bool analyze, bool timing, const c
 												  ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(scratch);
 	List	   *places = plan_places(query);
-	List	  **renamed = palloc0(sizeof(List *));
+	Lineage    *lineage = palloc(sizeof(Lineage));
+	int			start = out->len;
 	PlannedStmt plan = *query->plannedstmt;
 	QueryDesc	printed = *query;
 
 	printed.plannedstmt = &plan;
+	start_lineage(lineage, &plan);
 	PG_TRY();
 	{
-		limit_expansion(&plan, out->len, renamed);
-		print_plan(private_state(out, query, analyze, timing), &printed, places, creates);
+		limit_expansion(lineage, start);
+		print_plan(private_state(out, query, analyze, timing), &printed, lineage, places, creates);
 	}
 	PG_FINALLY();
 	{
-		restore_columns(*renamed);
+		end_lineage(lineage);
 	}
 	PG_END_TRY();
+	spell_labels(lineage, out, start);
 
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(scratch);

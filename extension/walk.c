@@ -170,3 +170,26 @@ own_conditions(Plan *plan)
 			return NIL;
 	}
 }
+
+/* The inputs other than the outer and the inner one. */
+List *
+members_of(Plan *node)
+{
+	switch (nodeTag(node))
+	{
+		case T_Append:
+			return ((Append *) node)->appendplans;
+		case T_MergeAppend:
+			return ((MergeAppend *) node)->mergeplans;
+		case T_BitmapAnd:
+			return ((BitmapAnd *) node)->bitmapplans;
+		case T_BitmapOr:
+			return ((BitmapOr *) node)->bitmapplans;
+		case T_SubqueryScan:
+			return list_make1(((SubqueryScan *) node)->subplan);
+		case T_CustomScan:
+			return ((CustomScan *) node)->custom_plans;
+		default:
+			return NIL;
+	}
+}

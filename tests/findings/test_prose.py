@@ -30,7 +30,7 @@ Execution Time: 9.600 ms"""
 def test_one_finding_on_the_parent_with_its_rewrite(session):
     session.execute(EVENTS)
     lines = session.explain("ANALYZE, TIMING off, NARRATE rule, COSTS off", ONE_DAY)
-    assert lines[lines.index("What is wrong") :] == [
+    assert lines[lines.index("What is wrong") : lines.index("What happened") - 1] == [
         "What is wrong",
         "19 of the 20 partitions had nothing to give. events is partitioned by at, but the"
         " condition is on",
@@ -64,14 +64,14 @@ def test_a_scan_that_no_index_would_help_is_not_called_fine(session):
 @pytest.mark.parametrize(
     ("options", "ending"),
     [
-        (Options(), "Nothing spilled to disk, and the steps after it took 0.6 ms in all."),
-        (Options(timing=False), "Nothing spilled to disk."),
+        (Options(), " The steps after it took 0.6 ms in all."),
+        (Options(timing=False), ""),
     ],
 )
 def test_a_harmless_wrong_estimate_is_noted_once(options, ending):
     (report,) = saved.narrate(OVERESTIMATE, options)
     start = "Note: the planner expected 15,000 rows from step 1, 10 times too many."
-    assert report.notes == (f"{start} {ending}",)
+    assert report.notes == (start + ending,)
     assert report.summary.endswith("Nothing worth fixing.")
 
 

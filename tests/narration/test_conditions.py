@@ -50,7 +50,7 @@ CASES = [
     ("b AND (n = 1 OR n = 2)", "b is true and n is one of (1, 2)"),
     ("b AND (n > 1 OR n < 9)", "b is true and (n is above 1 or n is below 9)"),
     ("n <> m", "n differs from m"),
-    ("NOT list @> ARRAY[n]", "it is not true that (list @> ARRAY[n])"),
+    ("NOT list @> ARRAY[n]", "(list @> ARRAY[n]) is false"),
     ("(n + m) * 2 = n - (m - 1)", "(n + m) * 2 = n - (m - 1)"),
     ("n / (m * 2) = - (n + 1)", "n / (m * 2) = -(n + 1)"),
     ("(n > 1) = (m > 1)", "(n > 1) = (m > 1)"),

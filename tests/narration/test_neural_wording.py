@@ -55,10 +55,18 @@ def test_the_same_history_gives_the_same_text(db):
 
 
 def test_auto_varies_an_operator_once_the_connection_has_seen_it_five_times(db):
-    assert [wordings(db, wording="auto") for _ in range(6)] == [["rule"]] * 5 + [["neural"]]
+    told = [wordings(db, f"{SCAN} AND oid > {n}", "auto") for n in range(6)]
+    assert told == [["rule"]] * 5 + [["neural"]]
     assert wordings(db, COUNT, "auto") == ["neural", "rule"]
     assert wordings(db, COUNT, "rule") == ["rule", "rule"]
     assert wordings(db.connect(), wording="auto") == ["rule"]
+
+
+def test_auto_keeps_the_wording_of_a_statement_that_is_explained_again(db):
+    queries = [f"{SCAN} AND oid > {n}" for n in range(8)]
+    first = [steps(db, query, "auto") for query in queries]
+    assert {told[0][0] for told in first} == {"rule", "neural"}
+    assert [steps(db, query, "auto") for query in reversed(queries)] == first[::-1]
 
 
 def test_a_step_that_never_ran_gives_nothing(db):
@@ -137,7 +145,7 @@ def narrate(tmp_path):
 
 
 def test_the_command_varies_its_wording(narrate):
-    assert narrate("auto").stdout.count("1. Read all of pupils. The result is about 9 rows.") == 5
+    assert narrate("auto").stdout.count("1. Read all of pupils. The result is about 9 rows.") == 7
     assert len(set(re.findall(r"1\. .*pupils.*about 9 rows\.", narrate("neural").stdout))) == 7
 
 

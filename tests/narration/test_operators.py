@@ -65,7 +65,7 @@ def test_an_unknown_operator_is_told_plainly_and_listed():
 def test_clustering_follows_the_stores_targets():
     assert steps(left_join(), edited("hash", targets=()))[2:] == [
         "Put them in a hash table.",
-        "Look up each row of step 1 in the hash table of step 3, matching a.x to b.y (hash left"
+        "Look up each row of step 1 (a) in the hash table of step 3, matching a.x to b.y (hash left"
         " join). Also keep the rows of step 1 (a) that have no match, padded with NULLs.",
     ]
 

@@ -50,3 +50,12 @@ def test_the_grid_gets_times_before_the_steps_and_no_columns(shop):
 def test_the_grid_gets_the_same_words(shop):
     grid = shop.connect(application_name="pgAdmin 4 - CONN:1")
     assert grid.narrate(LOOP, "DEFINITIONS") == shop.narrate(LOOP, "DEFINITIONS")
+
+
+def test_a_loop_is_not_given_the_narration_of_a_scan_below_it(db):
+    db.execute("SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_memoize = off")
+    query = (
+        "SELECT * FROM pg_am a, LATERAL (SELECT oid FROM pg_class WHERE relam = a.oid LIMIT 1) c"
+    )
+    loop = db.explain_json("NARRATE rule", query)["Plan"]
+    assert loop["Narration"] == "For each of those rows (nested loop):"

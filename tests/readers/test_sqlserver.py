@@ -54,9 +54,9 @@ def test_an_actual_plan():
             40,
         ),
         (
-            "Put the rows of step 1 in a hash table and look up each row of step 3 in it, matching"
-            " b.a_id = a.id (hash match, left outer join, spilled to tempdb). Also keep the rows"
-            " of step 1 (a) that have no match, padded with NULLs: 42 rows.",
+            "Put the rows of step 1 (a) in a hash table and look up each row of step 3 in it,"
+            " matching b.a_id = a.id (hash match, left outer join, spilled to tempdb). Also keep"
+            " the rows of step 1 (a) that have no match, padded with NULLs: 42 rows.",
             5,
         ),
     ]

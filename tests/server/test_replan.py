@@ -65,7 +65,7 @@ def test_the_plan_is_that_with_the_real_index(db, index, query):
 
     planned = replan(db, query, index)
     assert "<hypothetical 0>" in json.dumps(planned["plan"])
-    db.execute(f"BEGIN; CREATE INDEX built ON {index}")
+    db.execute(f"BEGIN; CREATE INDEX built ON {index}; ANALYZE t")  # For an expression.
     real = db.value(f"EXPLAIN (FORMAT JSON) {query}")
     size = db.value(
         "SELECT sum(pg_relation_size(oid)) FROM pg_class "

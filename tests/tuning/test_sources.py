@@ -37,7 +37,8 @@ def test_pg_stat_statements(busy, tune):
 
 @pytest.mark.parametrize("other", ["g % 3", "g"])
 def test_a_hidden_field_is_worked_out_only_if_one_fits(busy, tune, other):
-    busy.execute(f"""CREATE TABLE t AS SELECT jsonb_build_object('ref', md5(g::text), 'by', 'x' || {other}) AS doc
+    busy.execute(f"""CREATE TABLE t AS SELECT
+        jsonb_build_object('ref', md5(g::text), 'by', 'x' || {other}) AS doc
         FROM generate_series(1, 30000) g; ANALYZE t""")
     for _ in range(9):
         busy.execute("SELECT * FROM t WHERE doc ->> 'ref' = 'c4ca4238a0b923820dcc509a6f75849b'")

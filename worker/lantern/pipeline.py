@@ -1,6 +1,7 @@
 """The one path from a plan to its report: for the server, the command and the library alike."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from lantern.advice.context import CheckContext
 from lantern.advice.diagnosis import diagnose
@@ -51,7 +52,16 @@ def narrate(
     diagnosis = None
     if options.advice:
         diagnosis = diagnose(CheckContext(plan, options, database, learned), engine_of(plan).checks)
-    report = word_report(plan, options, store, diagnosis, learned, predicted, extras.paraphrase)
+    report = word_report(
+        plan,
+        options,
+        store,
+        diagnosis,
+        learned,
+        predicted,
+        extras.paraphrase,
+        partial(_statement, plan, database),
+    )
     if options.alternatives and database is not None:
         from lantern.compare.alternatives import Alternatives, settings_against
 
@@ -59,3 +69,10 @@ def narrate(
         predict = extras.predict if estimates else lambda plan: None
         report.alternatives = Alternatives(plan, plans, penalty, predict).tell(store, options.costs)
     return report
+
+
+def _statement(plan: Plan, database: Database | None) -> str:
+    """As the user typed it, so that its lines can be counted. A hybrid query's is generated."""
+    source = database.source(plan) if database is not None and not plan.query_text else None
+    text = source.text.lstrip() if source else plan.query_text or ""
+    return "" if "lantern.hybrid_" in text else text

@@ -10,6 +10,7 @@ class Options(Struct, frozen=True):
 
     wording: str = "rule"  # auto, rule, neural or classic.
     definitions: bool = False
+    brief: bool = False  # The text stops before the steps.
     advice: bool = True
     alternatives: bool = False
     costs: bool = True
@@ -65,6 +66,16 @@ class Step(Struct, eq=False):
     wording: str = "rule"
     depth: int = 0
     headings: tuple[Heading, ...] = ()  # Shown just before the step.
+    headed: tuple[Node, ...] = ()  # Those of its nodes that only a heading tells.
+
+
+class Part(Struct):
+    """A row of a long plan's outline: a part of the user's own query, or all the rest."""
+
+    title: str
+    subject: str  # What a sentence calls it; empty for the rest.
+    steps: tuple[int, ...]
+    time: float | None
 
 
 class ReportedFinding(Struct):
@@ -99,3 +110,5 @@ class Report(Struct):
     alternatives: tuple[str, ...] | None = None
     predicted_time: float | None = None
     verdict: str | None = None  # fixable, healthy or unexplained.
+    outline: tuple[Part, ...] = ()  # The slowest part first, and the rest last.
+    brief: bool = False

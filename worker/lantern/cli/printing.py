@@ -57,6 +57,7 @@ _OPTIONS = (
         help="As EXPLAIN's NARRATE.",
     ),
     click.option("--definitions", is_flag=True, help="Add a glossary of the plan's operators."),
+    click.option("--brief", is_flag=True, help="Stop before the steps."),
     click.option("--advice/--no-advice", default=True, help="Say what is wrong and what to do."),
     click.option("--costs/--no-costs", default=True, help="Tell the planner's estimates."),
     click.option("--timing/--no-timing", default=True, help="Tell times."),

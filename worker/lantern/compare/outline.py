@@ -124,7 +124,7 @@ def inputs(node: Node) -> list[Node]:
 
 
 def indefinite(name: str) -> str:
-    if name in ("memoize", "materialize"):  # Verbs, which take no article by themselves.
+    if name in ("memoize", "materialize", "unique", "gather", "append", "result"):  # Not things.
         name = PHRASES.say("compare.method.step", name=name)
     is_vowel = name.startswith(("a", "e", "i", "o", "up", "RID"))
     return PHRASES.say("compare.method.an" if is_vowel else "compare.method.a", name=name)

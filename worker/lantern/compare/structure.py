@@ -14,7 +14,10 @@ from lantern.compare.outline import (
     searches,
 )
 from lantern.english.catalogue import PHRASES
-from lantern.plan.tree import Node
+from lantern.narration.context import NarrationContext
+from lantern.plan.tree import Node, Plan
+from lantern.poem.store import BUILTIN
+from lantern.report import Options
 
 _SORTS = ("Sort", "Incremental Sort")
 _QUALIFIER = re.compile(r"""('[^']*')|(?:\w+|"[^"]*")\.(?=[^\W\d]|")""")
@@ -78,8 +81,16 @@ def _method(outline: Outline, scan: Node) -> str:
 def _search(table: str, before: Node, after: Node) -> Iterator[Change]:
     """The same index may be searched for more or for less. Other constants are no change."""
     if _CONSTANT.sub("", _bare(before.index_cond)) != _CONSTANT.sub("", _bare(after.index_cond)):
-        was, now = (scan.index_cond or PHRASES["compare.scan.whole"] for scan in (before, after))
+        was, now = (_sought(scan) for scan in (before, after))
         yield _change("compare.scan.searched", was, now, table=table)
+
+
+def _sought(scan: Node) -> str:
+    if not scan.index_cond:
+        return PHRASES["compare.scan.whole"]
+    plan = Plan(Node(node_type="Result"), nodes=[scan])
+    condition = NarrationContext(plan, Options(), BUILTIN).conditions.english(scan.index_cond)
+    return PHRASES.say("compare.scan.where", cond=condition)
 
 
 def _bare(expression: str | None) -> str:

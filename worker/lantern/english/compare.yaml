@@ -32,6 +32,7 @@ compare.scan:
   removed: Does not read $table$.
   searched: Searches the index on $table$ for $after$ instead of $before$.
   whole: all its entries
+  where: the rows where $cond$
 
 compare.join:
   changed: Joins $left$ to $right$ with $after$ instead of $before$.

@@ -9,6 +9,11 @@ report:
   outside_triggers: Outside these steps (triggers, starting up, shutting down).
   wrong: What is wrong
   remedy: What to do
+  run: "Run this:"
+  outline: Where the time went
+  parts: The parts of the query
+  part_step: "$title$: step $numbers$"
+  part_steps: "$title$: steps $numbers$"
   alternatives: What else the planner could have done
   definitions: Definitions
   step: Step

@@ -214,6 +214,8 @@ sort:
   then: $first$, then $rest$
   alike: $keys$ ($how$ in each)
   DESC: highest first
+  after_nulls: after any NULLs
+  unknown_direction: in the direction that the query gives
   NULLS FIRST: NULLs first
   NULLS LAST: NULLs last
   presorted: ", given that they are already in order of $keys$"
@@ -295,6 +297,7 @@ count:
   none: "no"
   none_of: none
   part: $count$ of $whole$
+  sorted: $whole$, with $count$ passed on
   about: about $amount$
   under: less than one row a run, on average, over $count$ runs
   average: about $amount$ a run, over $count$ runs
@@ -317,7 +320,16 @@ end:
   intermediate: " to get the intermediate relation $name$"
   final: " to get the final results"
   first_names: " From here on, each column goes by its name in $step$."
-  named: " Later steps call this $alias$."
+  any_names: " From here on, each column goes by its name in one of those steps."
+  gives: " It gives $values$."
+  gives_highest: " That gives the highest $values$."
+  gives_lowest: " That gives the lowest $values$."
+  meanings: " In other steps, $names$."
+  meaning: $name$ is $value$
+  shared_meaning: $name$ are $value$
+  own_column: column $number$ of these rows
+  function_early: " The whole result is made first, and then read only as far as needed."
+  named: " Later steps use the name $alias$ for this."
   pruned_partition: " Another partition was ruled out when execution started."
   pruned_partitions: " Another $count$ partitions were ruled out when execution started."
   disabled: " The planner chose this although a setting discourages it."
@@ -329,20 +341,23 @@ end:
   predicate: " That index holds only the rows where $cond$."
   remote: " The source is sent this query: $query$"
   remote_first: " Each source is sent a query like this: $query$"
-  reread: " Rows that the merge join went back to read again are counted again."
+  reread: " Any rows that the merge join went back to read again are counted again."
   reused: " They were worked out once, and are counted again each time that they were read."
   waiting: " Its time includes starting the workers and waiting for the slowest."
   computing: " Its time includes computing $values$."
-  slowest: " $table$ took $share$ of the time."
+  slowest: " $table$ took $share$ of the time spent on them."
   pages: " Pages: $cached$ found in PostgreSQL's cache, $read$ read into it."
   output: " It returns $values$."
 
 heading:
   loop: For $each$ ($name$)
   correlated: Whenever $step$ needs it for a row, run a subquery$runs$
-  column: Whenever $step$ needs it for an output column, run a subquery$runs$
-  column_exists: For an output column of $step$, see whether a subquery finds a row$runs$
-  column_array: For an output column of $step$, collect a subquery's rows in an array$runs$
+  column: Whenever $step$ needs it for $column$, run a subquery$runs$
+  column_exists: For $column$ of $step$, see whether a subquery finds a row$runs$
+  column_array: For $column$ of $step$, collect a subquery's rows in an array$runs$
+  for_column: $column$ of $step$
+  any_column: an output column
+  named_column: the column $name$
   gate: Only if $cond$ (tested beforehand)
   writing_cte: Run the WITH query $name$ once and store the rows that it returns
   writing_cte_unread: Last of all, run the WITH query $name$, though nothing reads its result
@@ -374,7 +389,7 @@ heading:
 condition:
   and: and
   or: or
-  not: it is not true that ($cond$)
+  not: ($cond$) is false
   more: $count$ more conditions
   is_true: $subject$ is true
   is_false: $subject$ is false
@@ -455,6 +470,7 @@ subquery:
   among: $subject$ is among the results of $step$
   not_among: $subject$ is not among the results of $step$
   not_in: "$subject$ is not among the results of $step$ (NOT IN: never true if one is NULL)"
+  row_not_in: "$subject$ is not among the results of $step$ (NOT IN: a NULL counts as a match)"
   results: the results of $step$
   ANY: $subject$ $operator$ at least one result of $step$
   ALL: $subject$ $operator$ every result of $step$
@@ -462,6 +478,16 @@ subquery:
   ALL_row: every row of $step$ makes ($cond$) true
   holds: the test against $step$ is true
   fails: the test against $step$ is false
+
+outline:
+  cte: the WITH query $name$
+  column: the subquery for the column $name$
+  subquery: the subquery $name$
+  other: the part named $name$
+  unnamed: a subquery for step $number$
+  line: $title$ (line $line$)
+  repeated: $title$, run $runs$
+  rest: Everything else
 
 summary:
   planned: "Plan only: the query was not run, so every row count is the planner's estimate."
@@ -481,8 +507,12 @@ summary:
   fine_but_long: " None of the usual causes of slowness was found."
   unexplained: " No cure was found, but something stands out: $remark$."
   time: " in $time$"
+  time_of_steps: " in $time$, counting only its steps"
   planning: " (planning: $time$)"
   hottest: " $share$ of that was step $number$, $gist$."
+  largest: " $share$ of that was $what$."
+  two: " $share$ of that was $what$, and $second$ was $other$."
+  step: step $number$, $gist$
   outside: " $share$ of that was outside the plan's steps."
   triggers: " $share$ of that was in triggers."
   waiting: " $share$ of that was waiting, as for a lock, a disk, another server or a free CPU."
@@ -503,8 +533,7 @@ note:
   too_few: "Note: the planner expected $expected$ from step $step$, and got $factor$ times as many."
   each_process: $rows$ in each process
   none_came: "Note: the planner expected $expected$ from step $step$, and got none."
-  no_spill: Nothing spilled to disk.
-  little_after: Nothing spilled to disk, and the steps after it took $time$ in all.
+  little_after: The steps after it took $time$ in all.
   analyze: Add ANALYZE to run the query and see where the time goes.
   log_analyze: Turn auto_explain.log_analyze on to see where the time goes. That slows every statement.
   analyze_writes: >-

@@ -50,7 +50,14 @@ class Layout:
         self._opening: list[Block] = []
         self._hashed: dict[Node, set[str]] = {}  # The names of each node's hashed subplans.
         self._tested: dict[Node, set[str]] = {}
+        self._numbers: dict[Node, int] = {}
         self._lay_out(root, Block("", root, 0, None))
+
+    def number_of(self, node: Node) -> int:
+        """The step that tells a node."""
+        if not self._numbers:
+            self._numbers = {told: act.number for act in self.acts for told in nodes_of(act)}
+        return self._numbers[node.members[0] if node.members else node]
 
     def is_in_condition(self, subplan: Node) -> bool:
         owner = subplan.parent or subplan
@@ -122,8 +129,8 @@ class Layout:
             self._within("once", subplan, subplan, block)
         elif self._is_hashed(subplan):
             self._within("hashed", subplan, subplan, block)
-        elif subplan.node_type == "Materialize" and subplan.inputs and not subplan.subplans:
-            self._lay_out(subplan.inputs[0], block)
+        elif is_stored_once(subplan):
+            self._within("once", subplan.inputs[0], subplan.inputs[0], block)
 
     def _with_inputs(
         self, node: Node, inputs: list[Node], auxiliaries: list[Node], block: Block
@@ -220,3 +227,19 @@ class Layout:
             act.opens, self._opening = self._opening, []
         self.acts.append(act)
         return act
+
+
+def nodes_of(act: Act) -> list[Node]:
+    """The plan's own nodes that an act tells, the critical one first."""
+    nodes = [act.node, *act.auxiliaries, *act.silent]
+    if act.loop:
+        nodes += [act.loop, act.cache] if act.cache else [act.loop]
+    if act.node.members:
+        return [member for node in nodes for member in node.members or (node,)]
+    return nodes
+
+
+def is_stored_once(subplan: Node) -> bool:
+    """A parallel worker is not told to keep a subquery's rows, and so works them out anew."""
+    stores = subplan.node_type == "Materialize" and bool(subplan.inputs)
+    return stores and not subplan.subplans and subplan.processes == 1

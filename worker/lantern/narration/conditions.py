@@ -200,8 +200,9 @@ class Conditions:
         subjects = [self._quoter.operand(term.left) for term in direct]
         if quantifier == "ANY" and [t.operator for t in direct] == ["="] * len(terms):
             subject = subjects[0] if len(terms) == 1 else f"({', '.join(subjects)})"
-            not_in = len(terms) == 1 and self._subplans.heeds_nulls(mentioned[-1])
-            key = "among" if holds else "not_in" if not_in else "not_among"
+            key = "among" if holds else "not_among"
+            if not holds and self._subplans.heeds_nulls(mentioned[-1]):
+                key = "not_in" if len(terms) == 1 else "row_not_in"
             return say(f"subquery.{key}", subject=subject, step=step)
         if not holds:
             return None

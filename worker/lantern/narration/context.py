@@ -32,7 +32,6 @@ class NarrationContext:
         self.titles: dict[Node, str] = {}  # Of nodes that are not called by their operator's name.
         self.operators_told: dict[str, str] = {}  # The store's names, with EXPLAIN's.
         self.turns: dict[str, int] = {}  # How often each operator's descriptions have been used.
-        self._numbers: dict[Node, int] = {}
         self.identifiers = self._identifiers() if wording.classic else {}
 
     def within(self, plan: Plan) -> "NarrationContext":
@@ -46,9 +45,7 @@ class NarrationContext:
 
     def number_of(self, node: Node) -> int:
         """The step that tells a node."""
-        if not self._numbers:
-            self._numbers = {told: a.number for a in self.layout.acts for told in nodes_of(a)}
-        return self._numbers[node.members[0] if node.members else node]
+        return self.layout.number_of(node)
 
     def is_joined(self, node: Node) -> bool:
         """Is this a loop that has no step of its own, so that its last step stands for it?"""
@@ -76,6 +73,23 @@ class NarrationContext:
                 return None
         return node
 
+    def tables_of(self, top: Node, most: int) -> list[str]:
+        """What a node's columns come from. Empty if that is more than `most` or has no name."""
+        tables: list[str] = []
+        pending = [top]
+        while pending and len(tables) + len(pending) <= most:
+            node = pending.pop()
+            inputs = folded_inputs(node)
+            if is_named(node):
+                tables.append(self.names.short(node))
+            elif len(inputs) == 2 and node.join_type in _FILTERING_JOINS:
+                pending.append(inputs[_FILTERING_JOINS[node.join_type or ""]])
+            elif inputs:
+                pending += inputs[::-1]
+            else:
+                return []
+        return [] if pending else list(dict.fromkeys(tables))
+
     def _identifiers(self) -> dict[Act, str]:
         """As in the paper, a scan that keeps every row leaves the table's own name."""
         identifiers = {}
@@ -88,13 +102,3 @@ class NarrationContext:
                 count += 1
                 identifiers[act] = self.phrases.say("input.relation", number=count)
         return identifiers
-
-
-def nodes_of(act: Act) -> list[Node]:
-    """The plan's own nodes that an act tells, the critical one first."""
-    nodes = [act.node, *act.auxiliaries, *act.silent]
-    if act.loop:
-        nodes += [act.loop, act.cache] if act.cache else [act.loop]
-    if act.node.members:
-        return [member for node in nodes for member in node.members or (node,)]
-    return nodes

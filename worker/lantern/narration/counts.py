@@ -37,10 +37,21 @@ def amount(act: Act, ctx: NarrationContext) -> str:
     told = _measurement(act.loop or act.node, act, unit, ctx.phrases)
     if act.node.members and act.loop is None:
         told = _with_outlier(told, act.node, ctx)
+    if estimated and ctx.options.verbose and has_unread(act):
+        return told  # The estimate is for all of the partitions.
     if estimated and ctx.options.verbose:
-        expected = f"{(node.plan_rows or 0.0) * node.actual_loops:,.0f}"
+        # The planner's share for one process is not the total over the number that ran.
+        is_share = node.shared and node.processes > 1
+        runs = max(1.0, node.actual_loops / node.processes) if is_share else node.actual_loops
+        expected = f"{(node.plan_rows or 0.0) * runs:,.0f}"
+        if is_share:
+            expected = ctx.phrases.say("count.per_process", amount=expected)
         return ctx.phrases.say("count.expected", amount=told, estimate=expected)
     return told
+
+
+def has_unread(act: Act) -> bool:
+    return len(read_members(act.node)) < len(act.node.members)
 
 
 def _ends_in_append(act: Act) -> bool:
@@ -57,6 +68,8 @@ def _estimate(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
     if rows != 1 or not (is_one_row(node) or _is_constant(node)):
         told = phrases["count.about"] % {"amount": told}
     if act.block.repeated is not None:
+        if node.processes > 1 and node.shared:
+            told = phrases["count.per_process"] % {"amount": told}
         return phrases["count.each_time"] % {"amount": told}
     if node.processes > 1 and (node.shared or node.duplicated):
         return phrases["count.per_process"] % {"amount": told}
@@ -82,6 +95,8 @@ def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
     body = act.block.repeated
     if body is None and node.duplicated and loops > 1 and not (rows % loops or examined % loops):
         each = _fraction(rows / loops, examined / loops, unit, phrases)
+        if loops > node.processes:  # A subplan is counted once for each partition that uses it.
+            return phrases.say("count.each_time", amount=each)
         return phrases.say("count.in_each", amount=each, count=digits(loops))
     if node.rounded and not rows:
         return phrases.say("count.under", count=digits(loops))
@@ -89,6 +104,8 @@ def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
         each = _fraction(rows / loops, examined / loops, unit, phrases)
         return phrases.say("count.average", amount=each, count=digits(loops))
     told = _fraction(rows, examined, unit, phrases)
+    if node.node_type == "Sort" and examined > rows:
+        told = phrases.say("count.sorted", whole=phrases.count(unit, examined), count=digits(rows))
     if node.rounded:
         told = phrases["count.about"] % {"amount": told}
     if body is not None and loops != body.actual_loops and not node.members:
@@ -101,7 +118,8 @@ def _is_a_sum(node: Node, act: Act) -> bool:
     """Might the reader take the count for that of a single run?"""
     if act.loop is not None:
         return act.node.actual_loops != 1
-    if node.shared and act.block.repeated is None and node.partial_mode != "Partial":
+    overlaps = node.node_type in ("Aggregate", "Group", "Unique", "Limit")
+    if node.shared and act.block.repeated is None and not overlaps:
         return False
     return node.actual_loops != 1
 

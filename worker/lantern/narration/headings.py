@@ -7,6 +7,7 @@ from lantern.narration.context import NarrationContext
 from lantern.narration.sentence import is_one_row
 from lantern.plan.operators import operator_of
 from lantern.plan.partitions import total_loops
+from lantern.plan.subplans import MENTION
 from lantern.plan.tree import Node
 from lantern.report import Heading
 
@@ -77,7 +78,7 @@ def _subquery(block: Block, ctx: NarrationContext) -> str:
     if block.kind == "correlated":
         key = "heading.unused" if loops == 0 else _purpose(plan, ctx)
         runs = f" ({times(loops, ctx.phrases)})" if loops else ""
-        return say(key, step=_user(plan, ctx), runs=runs)
+        return say(key, step=_user(plan, ctx), runs=runs, column=_column(plan, ctx))
     if loops == 0:
         key = "heading.cte_unused" if block.kind == "cte" else "heading.unused"
     else:
@@ -86,15 +87,34 @@ def _subquery(block: Block, ctx: NarrationContext) -> str:
         key = "heading.writing_cte" if plan.users else "heading.writing_cte_unread"
     if block.kind == "cte":
         return say(key, name=ctx.names.quote((plan.subplan_name or "")[4:]))
-    return say(key, step=_user(plan, ctx))
+    user = _user(plan, ctx)
+    if plan.facts is not None and plan.facts.subquery is not None and plan.facts.subquery.column:
+        if not any(_is_tested(plan, it) for it in plan.users):
+            user = say("heading.for_column", column=_column(plan, ctx), step=user)
+    return say(key, step=user)
+
+
+def _is_tested(init_plan: Node, user: Node) -> bool:
+    mentions = MENTION.findall(" ".join(user.conditions()))
+    return not set(mentions).isdisjoint(MENTION.findall(init_plan.subplan_name or ""))
 
 
 def _purpose(subplan: Node, ctx: NarrationContext) -> str:
     """A subquery in a condition is explained there. One in the select list is explained here."""
     if subplan.facts is None or ctx.layout.is_in_condition(subplan):
         return "heading.correlated"
+    owner = subplan.parent or subplan
+    if not any(f"{subplan.subplan_name})" in output for output in owner.output):
+        return "heading.correlated"  # As for a CHECK OPTION, which EXPLAIN does not print.
     link = subplan.facts.subquery.link if subplan.facts.subquery else ""
     return f"heading.column_{link}" if link in ("exists", "array") else "heading.column"
+
+
+def _column(subplan: Node, ctx: NarrationContext) -> str:
+    use = subplan.facts.subquery if subplan.facts else None
+    if use is None or use.column is None:
+        return ctx.phrases["heading.any_column"]
+    return ctx.phrases.say("heading.named_column", name=ctx.names.quote(use.column))
 
 
 def times(count: float, phrases: Phrasebook) -> str:
@@ -109,6 +129,9 @@ def _runs_once(block: Block) -> bool:
 
 
 def _user(subplan: Node, ctx: NarrationContext) -> str:
-    """The steps that use a subplan. An InitPlan hangs from the top of its query, far from them."""
-    users = subplan.users or (subplan.parent or subplan,)
-    return ctx.phrases.say("input.step", number=min([ctx.number_of(n) for n in users]))
+    return ctx.phrases.say("input.step", number=first_user(subplan, ctx))
+
+
+def first_user(subplan: Node, ctx: NarrationContext) -> int:
+    """The step that uses a subplan. An InitPlan hangs from the top of its query, far from it."""
+    return min([ctx.number_of(it) for it in subplan.users or (subplan.parent or subplan,)])

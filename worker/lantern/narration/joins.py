@@ -30,7 +30,8 @@ def close_loop(join: Node, s: Sentence) -> None:
         s.ctx.operators_told["memoize"] = cache.node_type
         s.add("join.cached", keys=cache_keys(cache, s))
     if join.join_filter == "false":
-        s.add("join.never")
+        if inner.one_time_filter != "false":
+            s.add("join.never")
     elif join.join_filter:
         key = "join.filter_more" if inner.filter and cache is None else "join.filter"
         s.add(

@@ -6,19 +6,24 @@ from typing import Final
 
 from lantern.engines import engine_of
 from lantern.english.catalogue import Phrasebook
-from lantern.narration.acts import Act, Layout
+from lantern.narration.acts import Act, Layout, nodes_of
 from lantern.plan.partitions import family_alias, read_members
 from lantern.plan.tree import Node, Plan
 
 # The convention that marks a column with its table's initials, as in l_orderkey or ss_item_sk.
 _INITIALS: Final = re.compile(r"[a-z]{1,3}_")
+_NAMESAKE: Final = re.compile(r'#\d+"$')  # As the extension numbers two subqueries of one name.
 _HYBRID: Final = "hybrid"  # A hybrid query's subquery, whose columns have names like "i.id".
 _MADE_UP_ALIASES: Final = ("*", "ANY_subquery", "unnamed_subquery")
 
 
-def is_named(scan: Node) -> bool:
+def is_made_up(alias: str) -> bool:
     """PostgreSQL makes up aliases such as "*SELECT* 1", which mean nothing to the reader."""
-    return scan.alias is not None and not scan.alias.startswith(_MADE_UP_ALIASES)
+    return alias.removeprefix('"').startswith(_MADE_UP_ALIASES) or bool(_NAMESAKE.search(alias))
+
+
+def is_named(scan: Node) -> bool:
+    return scan.alias is not None and not is_made_up(scan.alias)
 
 
 class Names:
@@ -47,8 +52,8 @@ class Names:
         self._sole = self.quote(aliases.pop() or "") if len(aliases) == 1 else ""
         self._tables = {node.alias: node.relation_name for node in scans}
         self._acts = layout.acts
-        self._act = layout.acts[0]
-        self._steps: dict[str | None, int] = {}  # By alias, once needed.
+        self.act = layout.acts[0]
+        self._steps: dict[str, int] = {}  # By alias, once needed.
         self._feeders: dict[str, list[str | None]] = {}  # The aliases that feed this act, by table.
         self._first_owner: dict[str, str] = {}  # Whose column each name meant first.
         self._owned: dict[str, str] = {}  # Names left bare that are not the scanned table's.
@@ -69,8 +74,8 @@ class Names:
         qualifier = self._families.get(qualifier, qualifier)
         if not qualifier or qualifier == self._sole:
             return name
-        if qualifier.startswith('"*VALUES*'):
-            return self._of_values(qualifier, name)
+        if is_made_up(qualifier) and (number := self._step_of(qualifier)):
+            return name if number == self.act.number else self.of_step(name, number)
         unrivalled = self._first_owner.setdefault(name, qualifier) == qualifier
         if unrivalled and (name[0] == qualifier[0] or qualifier[1:2] == "*"):
             if self._is_evident(qualifier, name):
@@ -81,19 +86,21 @@ class Names:
 
     def enter(self, act: Act) -> None:
         """Start a step. Its bare names are judged among themselves, as in a query's own scope."""
-        self._act, self.scanned = act, ""
+        self.act, self.scanned = act, ""
         self._first_owner = {}
         self._owned = {}
         if self._feeders:
             self._feeders = {}
 
-    def _of_values(self, qualifier: str, name: str) -> str:
+    def _step_of(self, alias: str) -> int | None:
         if not self._steps:
-            self._steps = {act.node.alias: act.number for act in reversed(self._acts)}
-        if (number := self._steps.get(qualifier[1:-1])) is None:
-            return f"{qualifier}.{name}"
+            scans = ((it.alias, act) for act in reversed(self._acts) for it in nodes_of(act))
+            self._steps = {self.quote(name): act.number for name, act in scans if name}
+        return self._steps.get(alias)
+
+    def of_step(self, value: str, number: int) -> str:
         step = self._phrases.say("input.step", number=number)
-        return self._phrases.say("table.column_of", column=name, step=step)
+        return self._phrases.say("table.column_of", column=value, step=step)
 
     def _is_evident(self, qualifier: str, name: str) -> bool:
         if name == qualifier or qualifier.startswith('"*'):
@@ -104,7 +111,7 @@ class Names:
         if self._readings[table] == 1:
             return True
         if not self._feeders:
-            for act in self._acts[self._act.first - 1 : self._act.number]:
+            for act in self._acts[self.act.first - 1 : self.act.number]:
                 self._feeders.setdefault(act.node.relation_name or "", []).append(act.node.alias)
         return self._feeders.get(table) == [qualifier]
 

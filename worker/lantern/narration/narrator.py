@@ -1,12 +1,13 @@
 """Lays a measured plan out, and words it together with all that has been found out about it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from lantern.advice.finding import Diagnosis
 from lantern.narration.context import NarrationContext
 from lantern.narration.findings import word_findings, word_nested, word_remark
 from lantern.narration.learned import prediction_sentence
+from lantern.narration.outline import outline
 from lantern.narration.steps import Paraphraser, tell_steps
 from lantern.narration.summary import estimate_notes, notes, summary
 from lantern.plan.operators import operator_of
@@ -25,11 +26,13 @@ def word_report(
     learned: Sequence[LearnedEstimate],
     predicted: Outcome | None,
     paraphrase: Paraphraser,
+    statement: Callable[[], str],
 ) -> Report:
     ctx = NarrationContext(plan, options, store)
     steps, knows = tell_steps(ctx, learned, paraphrase), ctx.wording.knows
     unknown = [shown for name, shown in ctx.operators_told.items() if not knows(name)]
-    verdict, told = summary(ctx, steps, bool(learned)), notes(ctx)
+    parts = outline(ctx, steps, statement)
+    verdict, told = summary(ctx, steps, parts, bool(learned)), notes(ctx)
     if diagnosis is not None and (nested := diagnosis.nested):
         if nested.caller:
             steps[ctx.number_of(nested.caller) - 1].text += " " + word_nested(nested, ctx)
@@ -60,6 +63,8 @@ def word_report(
         definitions=_definitions(ctx) if options.definitions else None,
         predicted_time=predicted.time if isinstance(predicted, Prediction) else None,
         verdict=judged,
+        outline=parts,
+        brief=options.brief,
     )
 
 

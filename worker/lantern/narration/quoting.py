@@ -5,9 +5,11 @@ from typing import Final
 
 from lantern.english.catalogue import Phrasebook
 from lantern.narration.acts import Layout
-from lantern.narration.names import Names
+from lantern.narration.lineage import Lineage, Value
+from lantern.narration.names import Names, is_made_up
 from lantern.plan.expression import (
     IMPLICIT_CASTS,
+    INTEGER_TYPES,
     KEYWORD_OPERATORS,
     NUMBER_TYPES,
     Call,
@@ -25,12 +27,14 @@ from lantern.plan.expression import (
     Tested,
     without_implicit_casts,
 )
+from lantern.plan.expression_parser import parse
 from lantern.plan.subplans import Subplans
 from lantern.plan.tree import Plan
 
 MOST_ITEMS: Final = 12
 SOME_WINDOW: Final = "(...)"  # Its step tells the window; EXPLAIN's "(?)" or "w1" says nothing.
 _LONGEST_LITERAL: Final = 400
+_LONGEST_FORMULA: Final = 400
 _LONGEST_UNPARSED: Final = 100_000
 _EXTRACTED: Final = (
     '"extracted from '  # As extras/hybrid/stage.py names the column of an extraction.
@@ -47,7 +51,9 @@ class Quoter:
     def __init__(self, plan: Plan, layout: Layout, names: Names, phrases: Phrasebook) -> None:
         self._written_casts = plan.root.facts.casts if plan.root.facts else None
         self.subplans = Subplans(plan)
+        self.lineage = Lineage(plan, layout)
         self.names = names
+        self._formulas_open = 0
         self._layout = layout
         self._phrases = phrases
 
@@ -65,13 +71,45 @@ class Quoter:
     def sql(self, expression: Expression, within: int = _LOOSE) -> str:
         """`within` is the least binding that needs no parentheses where the text will stand."""
         if isinstance(expression, Column):
-            return self.names.column(expression.qualifier, expression.name)
+            return self._column(expression, within)
         if isinstance(expression, Literal):
             return self.literal(expression)
         if isinstance(expression, Cast) and self.is_noise(expression):
             return self.sql(expression.operand, within)
         text, binding = self._compound(expression)
         return text if binding >= within else f"({text})"
+
+    def _column(self, column: Column, within: int) -> str:
+        """A value goes by the user's name for it, or else by the step that made it."""
+        value = self.lineage.values.get((column.qualifier, column.name))
+        if value is None:
+            return self.names.column(column.qualifier, column.name)
+        if not is_made_up(column.qualifier):
+            name = self.names.column(column.qualifier, column.name)
+            self.lineage.shown.setdefault(value.step, {})[name] = value
+            return name
+        # A table's own column needs no step to tell it from others.
+        is_here = value.step == self.names.act.number or bool(value.node.alias and value.copied())
+        formula = self.formula(value, within if is_here else _TIGHT)
+        if formula is None or (not is_here and isinstance(parse(value.formula() or ""), Literal)):
+            step = self._phrases.say("input.step", number=value.step)
+            told = self._phrases.say("subquery.column", number=value.column, step=step)
+        elif is_here:
+            return formula
+        else:
+            told = self.names.of_step(formula, value.step)
+        return told if within <= _OTHER else f"({told})"
+
+    def formula(self, value: Value, within: int = _LOOSE) -> str | None:
+        """None if it has none that is fit to show. One formula is never put into another."""
+        text = value.formula()
+        if text is None or len(text) > _LONGEST_FORMULA or self._formulas_open:
+            return None
+        expression = parse(text)
+        self._formulas_open += 1
+        told = self.sql(expression, within)
+        self._formulas_open -= 1
+        return told
 
     def is_noise(self, cast: Cast) -> bool:
         written = self._written_casts
@@ -177,7 +215,7 @@ class Quoter:
             return resolved.text, _TIGHT
         if isinstance(resolved, SubqueryUse):
             return self._result(resolved), _LOOSE
-        return self.sql(resolved), _TIGHT if isinstance(resolved, Call) else _LOOSE
+        return self.sql(resolved), _TIGHT if isinstance(resolved, (Call, Column)) else _LOOSE
 
     def _operation(self, operation: Operation) -> tuple[str, int]:
         if attribute := self._extracted(operation):
@@ -188,6 +226,10 @@ class Quoter:
         dividend = operation.left
         if operation.operator == "/" and isinstance(dividend, Cast):
             left = self._cast(dividend)  # Without it, this would read as integer division.
+        elif operation.operator == "/" and isinstance(dividend, Literal):
+            if isinstance(operation.right, Cast) and left.lstrip("-").isdecimal():
+                exact = dividend.type in NUMBER_TYPES and dividend.type not in INTEGER_TYPES
+                left += f"::{dividend.type}" if exact else ""
         operator = KEYWORD_OPERATORS.get(operation.operator, operation.operator)
         if operation.quantifier:
             return (

@@ -3,8 +3,6 @@
 from typing import Final
 
 from lantern.english.quantities import in_words, share
-from lantern.narration.acts import Act
-from lantern.narration.context import NarrationContext
 from lantern.narration.sentence import Sentence, computed, listed_outputs
 from lantern.plan.operators import APPENDS
 from lantern.plan.partitions import family_alias, folded_inputs, read_members
@@ -19,6 +17,9 @@ def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
     act, options = s.act, s.ctx.options
     node = act.node
     told = ""
+    for search in (*act.auxiliaries, node):
+        if search.facts is not None and search.facts.predicate:
+            told += s.phrases.say("end.predicate", cond=s.english(search.facts.predicate))
     if node.alias:
         told += _of_a_scan(node, s)
     if act.silent or node.node_type in APPENDS:
@@ -46,8 +47,8 @@ def _is_reused(node: Node) -> bool:
 
 def _of_a_scan(scan: Node, s: Sentence) -> str:
     told = ""
-    if scan.facts is not None and scan.facts.predicate:
-        told += s.phrases.say("end.predicate", cond=s.english(scan.facts.predicate))
+    if scan.node_type == "Function Scan" and scan.stops_early and scan.actual_loops != 0:
+        told += s.phrases["end.function_early"]
     if scan.remote_sql:
         key = "end.remote_first" if scan.members else "end.remote"
         told += s.phrases.say(key, query=scan.remote_sql)
@@ -68,7 +69,8 @@ def _of_partitions(s: Sentence) -> str:
     if any(append.facts is not None and append.facts.prunes for append in appends):
         told += s.phrases["end.prunes"]
     if node.node_type in APPENDS and _borrows_names(node, s):
-        told += s.phrases.say("end.first_names", step=s.step(folded_inputs(node)[0]))
+        key = "end.any_names" if node.parallel_aware else "end.first_names"
+        told += s.phrases.say(key, step=s.step(folded_inputs(node)[0]))
     return told
 
 
@@ -84,19 +86,14 @@ def _of_the_time(node: Node, time: float, s: Sentence) -> str:
     return ""
 
 
-def aliases_introduced(act: Act, ctx: NarrationContext) -> str:
-    """Once all steps are composed, the subqueries whose names they turned out to need."""
-    aliases = [ctx.names.quote(it.alias) for it in act.silent if it.alias]
-    shown = [alias for alias in aliases if alias in ctx.names.qualifiers_shown]
-    return "".join([ctx.phrases.say("end.named", alias=alias) for alias in shown])
-
-
 def _borrows_names(append: Node, s: Sentence) -> bool:
     """EXPLAIN calls a UNION's columns after its first branch, which misleads unless it is said."""
     branches = folded_inputs(append)
     scans = [s.ctx.sole_scan(branch) for branch in branches]
     families = {family_alias(scan) for scan in scans if scan}
-    if len(branches) < 2 or append.parallel_aware or (len(families) == 1 and all(scans)):
+    if len(branches) < 2 or (len(families) == 1 and all(scans)):
+        return False
+    if s.ctx.quoter.lineage.names_columns_of(append):
         return False
     node = append
     while not node.subplan_name and node.parent is not None and not node.parent.alias:
@@ -104,6 +101,8 @@ def _borrows_names(append: Node, s: Sentence) -> bool:
         if node.command:
             return False
         if node.sort_key or node.group_key or node.grouping_sets or node.conditions():
+            return True
+        if node.node_type in ("Aggregate", "WindowAgg") and node.output:
             return True
     return False
 

@@ -20,6 +20,8 @@ _CALL: Final = re.compile(r'[\w"]\(')
 _MOST_VALUES: Final = 4
 _MOST_CHARACTERS: Final = 240
 _MOST_CHARACTERS_ALONE: Final = 600
+_STEPS_IN_SIGHT: Final = 2
+_MOST_TABLES: Final = 3
 
 
 class Sentence:
@@ -74,6 +76,20 @@ class Sentence:
 
     def columns(self, texts: tuple[str, ...]) -> str:
         return self.phrases.series([self.column(text) for text in texts])
+
+    def group_keys(self, node: Node) -> str:
+        told, made = [], made_below(node)
+        for key in node.group_key:
+            if key not in made:
+                told.append(self.column(key))
+                continue
+            below = node.inputs[0]
+            name = self.ctx.quoter.lineage.name_of(below, below.output.index(key) + 1)
+            if name is not None:
+                told.append(self.ctx.quoter.key(name))
+            else:
+                told.append(self.names.of_step(self.column(key), self.ctx.number_of(below)))
+        return self.phrases.series(told)
 
     def is_folded(self, node: Node) -> bool:
         return node in self.act.auxiliaries
@@ -144,7 +160,18 @@ class Sentence:
             return self.step(node)
         if self.ctx.is_joined(origin):
             return self.phrases.say(joined_key, step=self.ctx.joined_steps(origin))
-        return self.phrases[key] % {"step": self.ctx.step(origin)}
+        return self.phrases[key] % {"step": self._recalled(origin)}
+
+    def _recalled(self, node: Node) -> str:
+        """A step that is out of sight is followed by the tables that its rows come from."""
+        step, layout = self.ctx.step(node), self.ctx.layout
+        source = layout.source[node]
+        if self.act.number - source.number <= _STEPS_IN_SIGHT:
+            return step
+        tables = self.ctx.tables_of(node, _MOST_TABLES)
+        if not tables:
+            return step
+        return self.phrases.say("input.named", step=step, name=self.phrases.series(tables))
 
 
 def is_one_row(node: Node) -> bool:
@@ -191,4 +218,13 @@ def computed(node: Node) -> list[str]:
     given, keys = set(node.inputs[0].output if node.inputs else ()), set(node.group_key)
     # EXPLAIN brackets a value that is only copied from below.
     new = [c for c in calls if c[0] != "(" or (c not in given and c[1:-1] not in given)]
+    keys -= set(made_below(node))  # As when the groups of count(*) are counted in turn.
     return list(dict.fromkeys(call for call in new if call not in keys))
+
+
+def made_below(node: Node) -> list[str]:
+    """Group keys that EXPLAIN prints as the aggregate or window function that made them."""
+    below = node.inputs[0] if node.inputs and node.group_key else None
+    if below is None or below.node_type not in ("Aggregate", "WindowAgg"):
+        return []
+    return [key for key in computed(below) if key in node.group_key]

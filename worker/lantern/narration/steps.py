@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 from lantern.errors import stop_if_cancelled
 from lantern.narration import joins
-from lantern.narration.acts import Act
-from lantern.narration.context import NarrationContext, nodes_of
+from lantern.narration.acts import Act, nodes_of
+from lantern.narration.context import NarrationContext
 from lantern.narration.counts import amount, counted_node
 from lantern.narration.headings import heading
 from lantern.narration.learned import second_opinion
-from lantern.narration.remarks import aliases_introduced, remarks
+from lantern.narration.remarks import remarks
 from lantern.narration.sentence import Sentence, spell
+from lantern.narration.values import given, names_introduced
 from lantern.plan.operators import BITMAP_SEARCHES, operator_of
 from lantern.plan.tree import Node
 from lantern.report import Heading, LearnedEstimate, Step
@@ -28,14 +29,16 @@ def tell_steps(
         headings = tuple([heading(it, act, ctx) for it in act.opens]) if act.opens else ()
         sentences.append(sentence := compose(act, ctx))
         steps.append(step := _measured(act, sentence, headings))
-        endings.append(remarks(sentence, step.nodes, step.time))
+        endings.append(given(sentence) + remarks(sentence, step.nodes, step.time))
     for estimate in learned:
         endings[ctx.number_of(estimate.node) - 1] += second_opinion(estimate, ctx)
+    # Backwards, since what a name stands for may use the names of earlier steps.
+    for place in range(len(acts) - 1, -1, -1):
+        endings[place] += names_introduced(sentences[place])
     others = paraphrase(sentences)
     for place, step in enumerate(steps):
         other = others[place] if others else None
-        named = aliases_introduced(acts[place], ctx) if acts[place].silent else ""
-        step.text = (other or spell(sentences[place].clauses)) + endings[place] + named
+        step.text = (other or spell(sentences[place].clauses)) + endings[place]
         step.wording = "neural" if other else "classic" if ctx.wording.classic else "rule"
     return steps
 
@@ -43,6 +46,8 @@ def tell_steps(
 def _measured(act: Act, sentence: Sentence, headings: tuple[Heading, ...]) -> Step:
     ctx, nodes = sentence.ctx, nodes_of(act)
     step = Step(act.number, "", nodes, depth=act.block.depth, headings=headings)
+    if act.opens:
+        step.headed = tuple([it for it in act.silent if it.join_type])
     if sentence.outcome is None:
         counted = counted_node(act)
         estimated = counted.rows is None and ctx.options.costs

@@ -5,16 +5,19 @@ from typing import Final
 from lantern.english.quantities import digits, duration, in_words, share
 from lantern.narration.acts import Act
 from lantern.narration.context import NarrationContext
+from lantern.narration.counts import counted_node, has_unread
 from lantern.narration.headings import times
-from lantern.plan.counters import WRONG, error_of, has_spilled
+from lantern.plan.counters import WRONG, error_of
 from lantern.plan.operators import BITMAP_SEARCHES, JOINS, is_write, operator_of
+from lantern.plan.partitions import read_members
 from lantern.plan.timing import not_work
 from lantern.plan.tree import Node, Plan, Trigger
-from lantern.report import Step
+from lantern.report import Part, Step
 
 # A step is named in the verdict when it took most of a run that was long enough to time.
 _DOMINANT_SHARE: Final = 0.6
 _NOTICEABLE_MILLISECONDS: Final = 1
+_LONG_MILLISECONDS: Final = 10  # Below this, nobody asks where the time went unless it is plain.
 _MOST_TRIGGERS: Final = 6
 _MANY_ROWS: Final = 1000
 _LITTLE: Final = 0.25
@@ -22,7 +25,9 @@ _LITTLE: Final = 0.25
 _UNCOUNTED: Final = frozenset({"ModifyTable", "Limit", *BITMAP_SEARCHES})
 
 
-def summary(ctx: NarrationContext, steps: list[Step], has_learned_counts: bool) -> str:
+def summary(
+    ctx: NarrationContext, steps: list[Step], outline: tuple[Part, ...], has_learned_counts: bool
+) -> str:
     plan, phrases = ctx.plan, ctx.phrases
     cut_off = phrases["summary.cut_off"] if plan.cut_off else ""
     if not plan.is_planned:
@@ -35,12 +40,17 @@ def summary(ctx: NarrationContext, steps: list[Step], has_learned_counts: bool) 
             return phrases["summary.logged" if estimated else "summary.logged_bare"] + cut_off
         return phrases["summary.planned" if estimated else "summary.planned_bare"] + cut_off
     text = _result(ctx)
-    total = plan.execution_time
-    if total is not None and ctx.options.timing:
-        text += phrases.say("summary.time", time=in_words(duration(total)))
+    if (total := _total(plan)) is not None and ctx.options.timing:
+        key = "summary.time_of_steps" if plan.execution_time is None else "summary.time"
+        text += phrases.say(key, time=in_words(duration(total)))
         if plan.planning_time is not None:
             text += phrases.say("summary.planning", time=in_words(duration(plan.planning_time)))
-    return text + phrases["end.bare"] + _where_time_went(ctx, steps) + cut_off
+    return text + phrases["end.bare"] + _where_time_went(ctx, steps, outline) + cut_off
+
+
+def _total(plan: Plan) -> float | None:
+    """A pasted plan often lacks its last line."""
+    return plan.root.time if plan.execution_time is None else plan.execution_time
 
 
 def notes(ctx: NarrationContext) -> tuple[str, ...]:
@@ -85,9 +95,9 @@ def _result(ctx: NarrationContext) -> str:
     return phrases.say(key, rows=rows, table=ctx.names.relation(root))
 
 
-def _where_time_went(ctx: NarrationContext, steps: list[Step]) -> str:
+def _where_time_went(ctx: NarrationContext, steps: list[Step], outline: tuple[Part, ...]) -> str:
     plan, say = ctx.plan, ctx.phrases.say
-    total = plan.execution_time
+    total = _total(plan)
     if total is None or total < _NOTICEABLE_MILLISECONDS or steps[0].time is None:
         return ""
     if overhead := not_work(plan):
@@ -98,10 +108,30 @@ def _where_time_went(ctx: NarrationContext, steps: list[Step]) -> str:
         return say("summary.triggers", share=_share(in_triggers, total))
     if (plan.other_time or 0.0) >= _DOMINANT_SHARE * total:
         return say("summary.outside", share=_share(plan.other_time or 0.0, total))
-    if len(steps) == 1 or (hottest.time or 0.0) < _DOMINANT_SHARE * total:
+    if len(steps) == 1:
         return ""
+    if (hottest.time or 0.0) < _DOMINANT_SHARE * total:
+        return _two_largest(ctx, steps, outline, total) if total >= _LONG_MILLISECONDS else ""
     part = _share(hottest.time or 0.0, total)
     return say("summary.hottest", share=part, number=hottest.number, gist=_gist(hottest, ctx))
+
+
+def _two_largest(
+    ctx: NarrationContext, steps: list[Step], outline: tuple[Part, ...], total: float
+) -> str:
+    """Parts of the user's own query if they took most of the time, and else steps."""
+    say = ctx.phrases.say
+    largest = [(part.time or 0.0, part.subject) for part in outline[:2] if part.subject]
+    if sum([time for time, _ in largest]) < total / 2:
+        largest = [
+            (it.time or 0.0, say("summary.step", number=it.number, gist=_gist(it, ctx)))
+            for it in sorted(steps, key=lambda step: -(step.time or 0.0))[:2]
+        ]
+    (time, what), (next_time, next_what) = largest[0], largest[-1]
+    if len(largest) == 1 or next_time < _LITTLE * time:
+        return say("summary.largest", share=_share(time, total), what=what) if time else ""
+    second = in_words(share(next_time, total))
+    return say("summary.two", share=_share(time, total), what=what, second=second, other=next_what)
 
 
 def _share(part: float, total: float) -> str:
@@ -114,11 +144,13 @@ def _gist(step: Step, ctx: NarrationContext) -> str:
     if is_write(node):
         return say("summary.writing", table=ctx.names.relation(node))
     if node.relation_name and node.members:
-        read = sum(1 for member in node.members if member.actual_loops)
-        key = "summary.partitions" if node.facts else "summary.tables"
-        return say(key, count=f"{read:,}", table=ctx.names.short(node))
+        if len(read := read_members(node)) > 1:
+            key = "summary.partitions" if node.facts else "summary.tables"
+            return say(key, count=f"{len(read):,}", table=ctx.names.short(node))
+        node = read[0]
     if node.relation_name:
-        loops = node.actual_loops or 0.0
+        # Processes that share a scan read the table once between them.
+        loops = (node.actual_loops or 0.0) // (node.processes if node.shared else 1)
         repeated = (act.loop or act.block.repeated) and loops > 1
         key = "summary.rereading" if repeated else "summary.reading"
         if repeated and node.node_type != "Seq Scan":
@@ -156,13 +188,15 @@ def _trigger(trigger: Trigger, ctx: NarrationContext) -> str:
 
 def estimate_notes(ctx: NarrationContext, steps: list[Step], total: float) -> tuple[str, ...]:
     """Of a harmless wrong estimate. Inputs are told first, so the first is where it starts."""
+    if not any((node.rows or 0.0) >= _MANY_ROWS for node in ctx.plan.nodes):
+        return ()  # Any plan will do for so few.
     for act in ctx.layout.acts:
-        node = act.loop or act.node
+        node = counted_node(act)
         once = node.actual_loops == (node.processes if node.shared else 1)
         if max(node.rows or 0.0, node.plan_rows or 0.0) >= _MANY_ROWS and once:
-            if not (
-                node.members or node.node_type in _UNCOUNTED or 1 / WRONG < error_of(node) < WRONG
-            ):
+            if not (node.node_type in _UNCOUNTED or 1 / WRONG < error_of(node) < WRONG):
+                if node.members or node.may_stop or has_unread(act):
+                    return ()
                 return (_wrong_estimate(node, act, ctx) + _harm(steps[act.number :], total, ctx),)
     return ()
 
@@ -179,15 +213,7 @@ def _wrong_estimate(node: Node, act: Act, ctx: NarrationContext) -> str:
 
 
 def _harm(later: list[Step], total: float, ctx: NarrationContext) -> str:
-    if not later or any(map(_may_have_spilled, ctx.plan.nodes)):
-        return ""
     time = sum([step.time or 0.0 for step in later])
-    if later[0].time is not None and time <= _LITTLE * total:
-        return " " + ctx.phrases.say("note.little_after", time=in_words(duration(time)))
-    return " " + ctx.phrases["note.no_spill"]
-
-
-def _may_have_spilled(node: Node) -> bool:
-    is_silent = node.node_type in ("Materialize", "CTE Scan", "WindowAgg", "Function Scan")
-    large = is_silent and (node.rows or 0.0) >= _MANY_ROWS
-    return large or node.temp_written_blocks > 0 or has_spilled(node)
+    if not later or later[0].time is None or time > _LITTLE * total:
+        return ""
+    return " " + ctx.phrases.say("note.little_after", time=in_words(duration(time)))

@@ -10,17 +10,22 @@ from lantern.plan.tree import Node, Plan
 LIMIT: Final = "limit"  # Enough rows were found.
 MATCH: Final = "match"  # One match, or the lack of any, settled the question.
 MERGE: Final = "merge"  # The other side of a merge join ran out.
+_UNSURE: Final = "unsure"  # Only while marking: it ends up as `Node.may_stop`.
 _KEEP_OUTER: Final = ("Left", "Full", "Anti")
 _KEEP_INNER: Final = ("Right", "Full", "Right Anti")
 
 
 def mark_early_stops(plan: Plan, mark_inputs: Callable[[Node], None]) -> None:
+    if plan.is_cursor:
+        plan.root.stops_early = _UNSURE
     ctes = _mark_below(plan.root, mark_inputs)
     while ctes:
         # A CTE is computed only as far as it is read, and later CTEs may read earlier ones.
         cte = ctes.pop()
         if cte.users and all(reader.stops_early for reader in cte.users):
             cte.stops_early = cte.users[0].stops_early
+        elif cte.users and all(reader.stops_early or reader.may_stop for reader in cte.users):
+            cte.stops_early = _UNSURE
         ctes += _mark_below(cte, mark_inputs)
 
 
@@ -33,11 +38,13 @@ def _mark_below(top: Node, mark_inputs: Callable[[Node], None]) -> list[Node]:
         if node.inputs:
             mark_inputs(node)
             pending += node.inputs
+        if node.stops_early == _UNSURE:
+            node.stops_early, node.may_stop = "", True
         for subplan in node.subplans:
             if subplan.is_cte:
                 ctes.append(subplan)
             else:
-                subplan.stops_early = MATCH if _settled_by_one_row(subplan) else ""
+                subplan.stops_early = _use_of(subplan, node)
                 pending.append(subplan)
     return ctes
 
@@ -53,18 +60,26 @@ def mark_sides(join: Node, outer: Node, inner: Node) -> None:
         outer.stops_early = MATCH  # Nothing can match an empty hash table.
 
 
-def _settled_by_one_row(subplan: Node) -> bool:
-    use = subplan.facts.subquery if subplan.facts else None
-    return use is None or (use.link in ("exists", "any", "all") and not use.hashed)
+def _use_of(subplan: Node, user: Node) -> str:
+    """Without the server's facts, a plan seldom shows what a subquery is for."""
+    if use := subplan.facts.subquery if subplan.facts else None:
+        return MATCH if use.link in ("exists", "any", "all") and not use.hashed else ""
+    mentions = " ".join([*user.conditions(), *user.output])
+    if f"hashed {subplan.subplan_name})" in mentions:
+        return ""
+    return MATCH if f"EXISTS({subplan.subplan_name})" in mentions else _UNSURE
 
 
 def mark_postgres_inputs(node: Node) -> None:
     kind, reason = node.node_type, node.stops_early
     if kind in READ_EVERYTHING or node.strategy in ("Plain", "Hashed"):
         return
-    if node.run_condition or (kind == "Limit" and _may_be_reached(node)):
+    if kind == "Limit" and _may_be_reached(node):
         reason = LIMIT
-    if reason:
+    elif node.run_condition and not (node.facts and node.facts.keys):
+        # With PARTITION BY, a window reads on to find the next partition.
+        reason = LIMIT if node.facts else reason or _UNSURE
+    if reason and reason != _UNSURE:
         for child in node.inputs:
             child.stops_early = reason
     elif node.join_type and len(node.inputs) == 2:
@@ -72,6 +87,9 @@ def mark_postgres_inputs(node: Node) -> None:
     elif node.command and len(node.inputs) == 2:
         # From version 18, a sorted INTERSECT or EXCEPT ends with its first input.
         node.inputs[1].stops_early = MERGE
+    if reason == _UNSURE:
+        for child in node.inputs:
+            child.stops_early = child.stops_early or reason
 
 
 def _may_be_reached(limit: Node) -> bool:

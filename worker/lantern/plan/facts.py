@@ -24,6 +24,23 @@ class Subquery(Struct):
     heeds_nulls: bool = False  # A NULL among its results makes a miss unknown, as for NOT IN.
     test: str | None = None  # Before version 17, the comparison of an ANY, ALL or row subquery.
     outputs: tuple[str, ...] = ()  # The parameters ($1) that stand for its columns in `test`.
+    column: str | None = None  # The output column that it is for, if the query names that.
+
+
+class Origin(Struct, frozen=True):
+    """Where a value that is printed as `alias.name` comes from. Both names are quoted."""
+
+    alias: str
+    name: str
+    node: int  # By its `id`.
+    column: int  # Of that node, from 1.
+
+
+class Part(Struct, frozen=True):
+    """A subquery, view or WITH query in FROM, and the top node of its plan."""
+
+    alias: str
+    node: int
 
 
 class Facts(Struct):
@@ -35,6 +52,10 @@ class Facts(Struct):
     removed_by_join_filter: float = 0
     removed_by_recheck: float = 0
 
+    id: int | None = None  # Only in a plan that has origins or parts.
+    origins: tuple[Origin, ...] = ()  # On the top node, as are the parts.
+    parts: tuple[Part, ...] = ()
+    passes: tuple[str, ...] = ()  # Parameters that it sets for a subquery, each before its value.
     parent: Parent | None = None
     subquery: Subquery | None = None  # On the top node of the subplan.
 
@@ -44,6 +65,9 @@ class Facts(Struct):
 
     keys: tuple[str, ...] = ()  # What a Unique compares, or a window is partitioned by.
     order: tuple[str, ...] = ()  # What a window is ordered by, without directions.
+    # Of `order`, or of the first column of a subplan's Limit: as a sort key's ending, or "?".
+    directions: tuple[str, ...] = ()
+    not_null: tuple[int, ...] = ()  # The places of those, or of the sort keys, that are never NULL.
     frame: str | None = None  # A window's, as in SQL, unless it is the default.
     predicate: str | None = None  # Of the partial index that an index scan uses.
     prunes: bool = False  # An Append skips partitions by values known only as it runs.

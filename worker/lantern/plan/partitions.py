@@ -104,7 +104,7 @@ def _merge(nodes: Sequence[Node]) -> Node:
     first = nodes[0]
     merged = replace(
         first,
-        members=tuple(nodes),
+        members=tuple([member for node in nodes for member in node.members or (node,)]),
         folded=None,
         inputs=tuple(_merge(peers) for peers in zip(*(n.inputs for n in nodes), strict=True)),
         subplans=tuple(subplan for node in nodes for subplan in node.subplans),

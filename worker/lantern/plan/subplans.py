@@ -10,7 +10,7 @@ from lantern.plan.facts import Subquery
 from lantern.plan.tree import Node, Plan
 
 _PARAMETER: Final = re.compile(r"\$\d{1,9}")
-_MENTION: Final = re.compile(r"\$\d+|InitPlan \w+")
+MENTION: Final = re.compile(r"\$\d+|InitPlan \w+")
 
 
 def find_users(nodes: list[Node], init_plans: list[Node]) -> None:
@@ -24,7 +24,7 @@ def find_users(nodes: list[Node], init_plans: list[Node]) -> None:
             last = last.plans[-1]
         name = plan.subplan_name or ""
         found: set[int] = set()
-        for spelling in [name] if plan.is_cte else _MENTION.findall(name):
+        for spelling in [name] if plan.is_cte else MENTION.findall(name):
             used = uses.get(spelling, [])
             found.update(used[bisect_left(used, places[owner]) : bisect_right(used, places[last])])
         plan.users = tuple([nodes[place] for place in sorted(found)])
@@ -38,7 +38,7 @@ def _uses(nodes: list[Node], with_mentions: bool) -> dict[str, list[int]]:
         if with_mentions:
             text = " ".join([*node.conditions(), *node.output])
             if "$" in text or "InitPlan" in text:
-                for spelling in set(_MENTION.findall(text)):
+                for spelling in set(MENTION.findall(text)):
                     uses.setdefault(spelling, []).append(place)
     return uses
 
@@ -47,11 +47,19 @@ class Subplans:
     def __init__(self, plan: Plan) -> None:
         self.by_name: dict[str, Node] = {}
         self._own_parameters = plan.root.facts.parameters if plan.root.facts else 0
-        self._parameters: dict[str, SubqueryUse] = {}
+        self._parameters: dict[str, Expression] = {}
         self._wide: set[str] = set()  # The subplans that set more than one parameter.
         for node in plan.nodes:
             if node.subplan_name:
                 self._add(node, node.subplan_name)
+            if node.facts is not None and (passes := node.facts.passes):
+                for parameter, value in zip(passes[::2], passes[1::2], strict=True):
+                    if value != parameter and not self._may_be_own(parameter):
+                        self._parameters[parameter] = parse(value)
+
+    def _may_be_own(self, parameter: str) -> bool:
+        """A $1 that may as well be the statement's own parameter is left as it is."""
+        return 1 <= int(parameter[1:]) <= self._own_parameters
 
     def _add(self, node: Node, title: str) -> None:
         name, _, returns = title.partition(" (returns ")
@@ -61,8 +69,7 @@ class Subplans:
         if len(outputs) > 1:
             self._wide.add(name)
         for column, parameter in enumerate(outputs, 1):
-            # A $1 that may as well be the statement's own parameter is left as it is.
-            if not returns or not 1 <= int(parameter[1:]) <= self._own_parameters:
+            if not returns or not self._may_be_own(parameter):
                 self._parameters[parameter] = SubqueryUse(name, column=column)
 
     def resolve(self, expression: Expression) -> Expression:

@@ -123,7 +123,10 @@ def _reclaim(init_plan: Node, plan: Plan, hosts: dict[Node, _Hosts]) -> float:
     if init_plan.processes == 1:
         # A Gather works out the value before it starts the workers that use it.
         users = [_gather_above(user) for user in users]
-    missing = _Hosts(users).take(wanted)
+    missing = wanted
+    if init_plan.is_cte and len(users) > 1:
+        missing = _Hosts(_first_readers(users)).take(missing)
+    missing = _Hosts(users).take(missing)
     if init_plan.node_type == "ModifyTable":
         # A writing CTE is run to its end after the main plan has finished.
         late = min(missing, plan.other_time or 0.0)
@@ -135,6 +138,16 @@ def _reclaim(init_plan: Node, plan: Plan, hosts: dict[Node, _Hosts]) -> float:
             hosts[owner] = _Hosts(owner.walk())
         missing = hosts[owner].take(missing)
     return wanted - missing
+
+
+def _first_readers(readers: list[Node]) -> list[Node]:
+    """Those whose time is surely a WITH query's: an Append's first, or else the idle ones."""
+    first = readers[0]
+    append = first.parent
+    if append is not None and append.node_type == "Append" and not first.stops_early:
+        if all(reader.parent is append for reader in readers):
+            return [first]
+    return [it for it in readers if not it.filter and not any("(" in o for o in it.output)]
 
 
 def _gather_above(node: Node) -> Node:

@@ -165,6 +165,7 @@ class Node(Properties, rename=_unreadable_key):
     shared: bool = False  # The processes split the rows between them.
     duplicated: bool = False  # Each of several processes produces all of the rows for itself.
     stops_early: str = ""  # Why it may not have been read to the end: LIMIT, MATCH or MERGE.
+    may_stop: bool = False  # The plan does not show whether it is read to the end.
     time: float | None = None  # Its share of the elapsed time, inputs included.
     own_time: float | None = None  # The same, without its inputs and subplans.
     members: tuple["Node", ...] = ()  # The alike nodes that this one stands for: see `partitions`.
@@ -243,6 +244,7 @@ class Plan(Printed):
     # From the outside in: ("procedure", name), ("then", test), ("else", test) or ("cursor", role).
     context: tuple[tuple[str, str], ...] = ()
     is_planned: bool = True  # False if its one node only stands for a statement such as PRINT.
+    is_cursor: bool = False  # Not run, and nobody knows how many of its rows will be fetched.
     returns_rows: bool = True  # False if its top node's rows are known not to be a result.
     resolution: float = 0  # Of its times: a step that shows none may have taken this long.
 

@@ -26,6 +26,11 @@ def document(report: Report) -> dict[str, object]:
         "Unknown Operators": report.unknown_operators,
         "Predicted Time": _milliseconds(report.predicted_time),
     }
+    if report.outline:
+        result["Outline"] = [
+            {"Part": part.title, "Steps": part.steps, "Time": _milliseconds(part.time)}
+            for part in report.outline
+        ]
     if report.definitions is not None:
         result["Definitions"] = report.definitions
     if report.alternatives is not None:
@@ -71,6 +76,10 @@ def _narrations(report: Report) -> list[str]:
         text = _string(f"{step.number}. {_step_text(step)}")
         for node in step.nodes:
             told[node] = text
+        # A loop that has no step of its own is told by the heading above its inner side.
+        if step.headings:
+            headings = _string(" ".join([heading.text for heading in step.headings]))
+            told |= {it: headings for it in step.nodes if it in step.headed}
     return [told[node] for node in report.plan.nodes]
 
 
@@ -79,12 +88,15 @@ def _overview(report: Report) -> Iterator[tuple[str, str]]:
     yield "Summary", report.summary
     for number, finding in enumerate(report.findings, 1):
         mark = f" {number}" if len(report.findings) > 1 else ""
-        parts = {
-            "Finding": finding.text,
-            "Fix": "\n".join(f"{statement};" for statement in finding.fix),
-            "Advice": finding.remedy(),
-        }
-        yield from ((key + mark, text) for key, text in parts.items() if text)
+        yield f"Finding{mark}", finding.text
+        # One statement to a value: pasted together, two would run in one transaction.
+        for place, statement in enumerate(finding.fix, 1):
+            yield f"Fix{mark}" + (f", statement {place}" if place > 1 else ""), f"{statement};"
+        if finding.is_whole:
+            yield f"Advice{mark}", f"{finding.advice} {finding.afterword}".strip()
+            yield f"Rewrite{mark}", f"{finding.rewrite};"
+        elif remedy := finding.remedy():
+            yield f"Advice{mark}", remedy
     if report.plan.analyzed and report.notes:
         yield "Notes", " ".join(report.notes)
 

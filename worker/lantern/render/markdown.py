@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from lantern.english.catalogue import PHRASES
 from lantern.english.quantities import duration, share
 from lantern.render.intro import Intro
-from lantern.render.text import outside, total_time
+from lantern.render.text import outside, part_text, total_time
 from lantern.render.wrapping import visible
-from lantern.report import Report, ReportedFinding
+from lantern.report import Part, Report, ReportedFinding
 
 # An underscore between two letters has no meaning in CommonMark, and names are full of them.
 # The rest would format, or make a link, a mention or a formula on some site.
@@ -46,17 +46,29 @@ def _intro(intro: Intro) -> Iterator[str]:
 
 
 def _body(report: Report) -> Iterator[str]:
-    yield _steps(report)
     if report.findings:
         yield f"### {PHRASES['report.wrong']}"
         yield from (block for finding in report.findings for block in _finding(finding))
+    if report.outline:
+        timed = report.outline[0].time is not None
+        yield f"### {PHRASES['report.outline' if timed else 'report.parts']}"
+        yield bullets([_part(it, total_time(report)) for it in report.outline if timed or it.steps])
+    if not report.brief:
+        yield _steps(report)
     if report.alternatives is not None:
         yield from (f"### {PHRASES['report.alternatives']}", bullets(report.alternatives))
     if report.definitions:
         yield f"### {PHRASES['report.definitions']}"
         terms = report.definitions.items()
         yield "\n".join(f"- **{escaped(name)}**: {escaped(meaning)}" for name, meaning in terms)
-    yield from map(escaped, report.notes)
+    yield from map(escaped, () if report.brief else report.notes)
+
+
+def _part(part: Part, total: float) -> str:
+    if part.time is None:
+        return part_text(part)
+    time, of_total = duration(part.time), share(part.time, total)
+    return PHRASES.say("report.timed", time=time, share=of_total, text=part_text(part))
 
 
 def _steps(report: Report) -> str:

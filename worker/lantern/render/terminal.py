@@ -1,6 +1,7 @@
 """The text rendering in colour. Taking the colour off gives back the plain lines."""
 
 import re
+from itertools import groupby
 
 from lantern.english.catalogue import PHRASES
 from lantern.render import text
@@ -15,6 +16,7 @@ _TITLES = {
         PHRASES[key]: BOLD for key in ("report.remedy", "report.alternatives", "report.definitions")
     },
 }
+_TABLES = tuple(PHRASES[f"report.{key}"] for key in ("title", "planned", "outline", "parts"))
 _NUMBER = re.compile(r" *(\d+)\.(?= )")
 _TIME = re.compile(r"<?[\d.]+ (?:ms|s|min|h) +([<>]?)(\d+)%$")
 _HOT, _WARM = 50, 20  # Percent of the time.
@@ -26,13 +28,16 @@ def painted(line: str, colour: str) -> str:
 
 def lines(report: Report, width: int) -> list[str]:
     plain = text.lines(report, width)
-    start = plain.index("")
-    end = [*plain, ""].index("", start + 1)
-    return [
-        *(painted(line, BOLD) for line in plain[:start]),
-        *_steps(plain[start:end], timed=report.other_time is not None),
-        *_sections(plain[end:], report),
-    ]
+    start = [*plain, ""].index("")
+    coloured = [painted(line, BOLD) for line in plain[:start]]
+    # Only a rewritten statement can have an empty line of its own, and that one is indented.
+    for _, group in groupby(plain[start:], bool):
+        section = list(group)
+        if section[0] in _TITLES:
+            coloured += _sections(section, report)
+        else:
+            coloured += _steps(section, timed=report.other_time is not None)
+    return coloured
 
 
 def _steps(plain: list[str], *, timed: bool) -> list[str]:
@@ -45,7 +50,7 @@ def _steps(plain: list[str], *, timed: bool) -> list[str]:
         if (number := _NUMBER.match(line)) and number[1] == str(expected):
             line = painted(number[0], CYAN) + line[number.end() :]
             expected += 1
-        coloured.append(painted(line, FAINT) if line.startswith(PHRASES["report.title"]) else line)
+        coloured.append(painted(line, FAINT) if line.startswith(_TABLES) else line)
     return coloured
 
 

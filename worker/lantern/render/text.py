@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from lantern.english.catalogue import PHRASES
 from lantern.english.quantities import duration, share
 from lantern.render.wrapping import columns, visible, visible_lines, wrap
-from lantern.report import Report, Step
+from lantern.report import Part, Report, Step
 
 _INDENT: Final = "   "
 _DEEPEST: Final = 8  # Deeper blocks stay at this margin, which leaves room for their text.
@@ -20,9 +20,13 @@ _LONGEST_CELL = 200  # By default, pgAdmin cuts a cell's text here.
 
 def lines(report: Report, width: int) -> list[str]:
     """No line is wider than `width`, apart from a statement to paste; 0 leaves paragraphs whole."""
-    told = [*wrap(report.summary, width), "", *_steps(report, width)]
+    told = wrap(report.summary, width)
     if report.findings:
         told += ["", *_findings(report, width)]
+    if report.outline:
+        told += ["", *_outline(report, width)]
+    if not report.brief:
+        told += ["", *_steps(report, width)]
     if report.alternatives is not None:
         told += ["", PHRASES["report.alternatives"]]
         told += [line for text in report.alternatives for line in wrap(text, width, "- ", "  ")]
@@ -30,7 +34,7 @@ def lines(report: Report, width: int) -> list[str]:
         told += ["", PHRASES["report.definitions"]]
         for name, meaning in report.definitions.items():
             told += wrap(f"{name}: {meaning}", width, "- ", "  ")
-    for note in report.notes:
+    for note in () if report.brief else report.notes:
         told += ["", *wrap(note, width)]
     return told
 
@@ -48,7 +52,7 @@ def total_time(report: Report) -> float:
 
 def known_time(step: Step, report: Report) -> float | None:
     is_known = step.time or not report.plan.resolution
-    return step.time if step.nodes[0].actual_loops and is_known else None
+    return step.time if is_known and any(node.actual_loops for node in step.nodes) else None
 
 
 def _steps(report: Report, width: int) -> list[str]:
@@ -58,6 +62,8 @@ def _steps(report: Report, width: int) -> list[str]:
     told = (
         [_beside(PHRASES["report.title"], PHRASES["report.time"], PHRASES["report.share"], room)]
         if timed
+        else [PHRASES["report.title" if report.plan.analyzed else "report.planned"]]
+        if report.findings or report.outline
         else []
     )
     for step in report.steps:
@@ -75,6 +81,39 @@ def _steps(report: Report, width: int) -> list[str]:
     return told
 
 
+def _outline(report: Report, width: int) -> list[str]:
+    timed = report.outline[0].time is not None
+    room = max(width - _TIME_COLUMNS, 1) if timed and width else width
+    told = [PHRASES["report.parts"]]
+    if timed:
+        told = [
+            _beside(
+                PHRASES["report.outline"], PHRASES["report.time"], PHRASES["report.share"], room
+            )
+        ]
+    for part in report.outline:
+        paragraph = wrap(part_text(part), room, "", _INDENT)
+        if part.time is not None:
+            paragraph[0] = _timed(paragraph[0], part.time, total_time(report), room)
+        told += paragraph if part.steps or timed else []
+    return told
+
+
+def part_text(part: Part) -> str:
+    """Its title and its steps: "steps 4 to 11 and 13"."""
+    numbers = set(part.steps)
+    starts = [number for number in part.steps if number - 1 not in numbers]
+    ends = [number for number in part.steps if number + 1 not in numbers]
+    spans = [
+        PHRASES.say("input.range", first=first, last=last) if last > first else str(first)
+        for first, last in zip(starts, ends, strict=True)
+    ]
+    if not spans:
+        return part.title
+    key = "report.part_steps" if len(part.steps) > 1 else "report.part_step"
+    return PHRASES.say(key, title=part.title, numbers=PHRASES.series(spans))
+
+
 def _timed(line: str, time: float, total: float, room: int) -> str:
     return _beside(line, duration(time), share(time, total), room)
 
@@ -90,9 +129,10 @@ def _findings(report: Report, width: int) -> list[str]:
         mark = f"{chr(ord('A') + number % 26)}. " if several else ""
         margin = " " * len(mark)
         wrong += wrap(finding.text, width, mark, margin)
-        for statement in finding.fix:
-            remedies.append(f"{mark or '  '}{visible(statement)};")
+        if finding.fix and several:  # A statement's row holds nothing else, so it can be copied.
+            remedies.append(mark + PHRASES["report.run"])
             mark = margin
+        remedies += [f"{margin}  {visible(statement)};" for statement in finding.fix]
         if finding.advice:
             remedies += wrap(finding.advice, width, mark, margin)
         if finding.rewrite:
@@ -126,7 +166,8 @@ def _times_in_text(report: Report) -> Report:
     ]
     rest = outside(report)
     notes = (timed(rest, report.other_time), *report.notes) if rest else report.notes
-    return replace(report, steps=steps, other_time=None, notes=notes)
+    parts = [replace(it, title=timed(it.title, it.time), time=None) for it in report.outline]
+    return replace(report, steps=steps, other_time=None, notes=notes, outline=tuple(parts))
 
 
 def _widened(rows: list[str]) -> list[str]:

@@ -22,6 +22,7 @@ class Chosen(Captured):
     alternatives: dict[str, Captured] | None = None  # By the setting that was turned off.
     penalty: float | None = None
     cpu_time: float | None = None
+    is_cursor: bool = False
 
 
 class Request(Struct):
@@ -69,6 +70,7 @@ def _reports(backend: Backend, extras: Extras, request: Request) -> Iterator[Rep
         chosen.plan.cpu_time = chosen.cpu_time
     for chosen in request.plans:
         options = request.options
+        chosen.plan.is_cursor = chosen.is_cursor
         if chosen.alternatives is not None:
             plans = {setting: it.with_facts() for setting, it in chosen.alternatives.items()}
             backend.planned_alternatives = plans, chosen.penalty

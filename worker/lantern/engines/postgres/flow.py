@@ -31,7 +31,7 @@ def any_operator(node: Node, s: Sentence, name: str = "", variant: str = "") -> 
     if tests := [test for test in node.conditions() if test is not node.filter]:
         slots["cond"] = s.english(" AND ".join(f"({test})" for test in tests))
     if node.sort_key or node.group_key:
-        slots["keys"] = sort_keys(node.sort_key or node.group_key, s)
+        slots["keys"] = sort_keys(node.sort_key or node.group_key, s, node)
     s.describe(node, variant, slots, name)
     if node.relation_name and node.inputs:
         s.add("flow.fed", inputs=s.all_inputs(node.inputs))
@@ -62,7 +62,7 @@ def append(node: Node, s: Sentence) -> None:
         return
     slots = {"R1": s.all_inputs(inputs)}
     if node.sort_key:
-        slots["keys"] = sort_keys(node.sort_key, s)
+        slots["keys"] = sort_keys(node.sort_key, s, node)
         s.name_operator(node)
     s.describe(node, "partitions" if len(inputs) == 1 and inputs[0].members else "", slots)
 

@@ -3,7 +3,7 @@
 import re
 from typing import Final
 
-from lantern.engines.postgres.ordering import is_sorted_for
+from lantern.engines.postgres.ordering import UNKNOWN_DIRECTION, is_sorted_for, sort_keys
 from lantern.english.quantities import size
 from lantern.narration.sentence import Sentence, computed, listed_outputs
 from lantern.plan.expression import (
@@ -52,7 +52,7 @@ def groups(node: Node, s: Sentence) -> None:
     if node.grouping_sets:
         variant, slots["keys"] = "sets", _grouping_sets(node, s)
     elif node.group_key:
-        variant, slots["keys"] = _grouping_variant(node, s, outputs), s.columns(node.group_key)
+        variant, slots["keys"] = _grouping_variant(node, s, outputs), s.group_keys(node)
     else:
         variant = "single"
     s.describe(node, variant, slots)
@@ -87,7 +87,9 @@ def window(node: Node, s: Sentence) -> None:
         ):
             s.add("window.sorted")
         elif node.facts.order:
-            s.add("window.order", keys=s.keys(node.facts.order))
+            ends = [UNKNOWN_DIRECTION if it == "?" else it for it in node.facts.directions]
+            keys = tuple([key + end for key, end in zip(node.facts.order, ends, strict=True)])
+            s.add("window.order", keys=sort_keys(keys, s, node))
     elif node.window and (definition := node.window.partition(" AS ")[2]) != "()":
         s.add("window.defined", window=definition)
     if node.facts is not None and node.facts.frame and not _only_ranks(outputs):

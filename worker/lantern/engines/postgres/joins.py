@@ -1,5 +1,6 @@
 """Joins, and the operators that prepare their inner sides."""
 
+from lantern.narration.acts import is_stored_once
 from lantern.narration.context import NarrationContext
 from lantern.narration.joins import cache_keys, filter_key, finish_join, note_cache_hits, sides
 from lantern.narration.sentence import Sentence
@@ -60,7 +61,7 @@ def hash_table(node: Node, s: Sentence) -> None:
 
 
 def materialize(node: Node, s: Sentence) -> None:
-    kept_earlier = node.parent_relationship == "SubPlan"
+    kept_earlier = node.parent_relationship == "SubPlan" and is_stored_once(node)
     s.describe(node, "reread" if kept_earlier else "", s.sole_input(node))
     s.name_operator(node)
 

@@ -1,17 +1,23 @@
 """Sorting, and the operators that rely on order: Unique and Limit."""
 
+from typing import Final
+
 from lantern.english.quantities import size
 from lantern.narration.sentence import Sentence
 from lantern.plan.facts import Facts
 from lantern.plan.tree import Node
+
+UNKNOWN_DIRECTION: Final = " unknown_direction"
 
 
 def sort(node: Node, s: Sentence) -> None:
     slots = s.sole_input(node)
     critical = s.act.node
     implied = s.ctx.wording.classic and is_sorted_for(critical, critical.group_key, s)
+    # A set operation sorts by every column, which EXPLAIN names after the first query alone.
+    implied = implied or (node.parent is not None and node.parent.command is not None)
     if node.sort_key:
-        slots["keys"] = sort_keys(node.sort_key, s)
+        slots["keys"] = sort_keys(node.sort_key, s, node)
     s.describe(node, "implied" if implied or not node.sort_key else "", slots)
     if node.presorted_key:
         s.add("sort.presorted", keys=s.keys(node.presorted_key))
@@ -63,9 +69,12 @@ def limit(node: Node, s: Sentence) -> None:
     s.describe(node, f"{variant}_previous" if near else variant, slots)
 
 
-def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:
+def sort_keys(keys: tuple[str, ...], s: Sentence, node: Node) -> str:
     say = s.phrases.say
     parts = [_split_direction(key) for key in keys]
+    for place, (key, words) in enumerate(parts):
+        if words == ["DESC"] and _may_be_null(key, place, node):
+            words.append("after_nulls")
     told = [s.column(key) for key, _ in parts]
     hows = [", ".join([s.phrases[f"sort.{word}"] for word in words]) for _, words in parts]
     if not any(hows):
@@ -76,6 +85,12 @@ def sort_keys(keys: tuple[str, ...], s: Sentence) -> str:
         say("sort.key", key=k, how=how) if how else k for k, how in zip(told, hows, strict=True)
     ]
     return say("sort.then", first=told[0], rest=s.phrases.series(told[1:])) if told[1:] else told[0]
+
+
+def _may_be_null(key: str, place: int, node: Node) -> bool:
+    if node.facts is not None:
+        return place not in node.facts.not_null
+    return not key.startswith("(count(")
 
 
 def is_sorted_for(node: Node, keys: tuple[str, ...], s: Sentence) -> bool:
@@ -91,7 +106,7 @@ def is_sorted_for(node: Node, keys: tuple[str, ...], s: Sentence) -> bool:
 
 def _split_direction(key: str) -> tuple[str, list[str]]:
     words: list[str] = []
-    for word in (" NULLS FIRST", " NULLS LAST", " DESC"):
+    for word in (UNKNOWN_DIRECTION, " NULLS FIRST", " NULLS LAST", " DESC"):
         if key.endswith(word):
             key = key.removesuffix(word)
             words.insert(0, word[1:])

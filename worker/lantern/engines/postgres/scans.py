@@ -12,7 +12,9 @@ from lantern.plan.tree import Node
 
 def sequential(node: Node, s: Sentence) -> None:
     # "All 200 partitions" needs no "all of" before it.
-    variant = "early" if node.stops_early else "partitions" if len(read_members(node)) > 1 else ""
+    variant = "partitions" if len(read_members(node)) > 1 else ""
+    if node.stops_early or node.may_stop:
+        variant = "early"
     s.describe(node, variant, {"R1": _table(node, s)})
     if node.stops_early:
         s.add("scan.early")
@@ -71,7 +73,8 @@ def bitmap_heap(node: Node, s: Sentence) -> None:
     s.describe(node, "marked" if direct else "", {"R1": _table(node, s)})
     s.name_operator(node)
     # The recheck repeats the index conditions, unless a partial index's predicate stood for one.
-    if node.recheck_cond and not _is_repeated(node.recheck_cond, searches):
+    # The server's facts have that predicate, which is then told of the index itself.
+    if node.recheck_cond and not node.facts and not _is_repeated(node.recheck_cond, searches):
         s.add("scan.recheck", cond=s.english(node.recheck_cond))
     if lossy := sum(run.lossy_heap_blocks for run in node.runs()):
         s.detail("detail.lossy", count=f"{lossy:,}")
