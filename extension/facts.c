@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "executor/execPartition.h"
+#include "executor/executor.h"
 #include "nodes/nodeFuncs.h"
 #include "parser/parsetree.h"
 #include "utils/json.h"
@@ -430,6 +431,7 @@ append_facts(ExplainState *es, QueryDesc *query, Lineage *lineage, List *places,
 			append_parameter_count(&printer);
 			append_cast_fact(&printer, places);
 			append_lineage_facts(&printer);
+			fact_count(&printer, "returns", ExecCleanTargetListLength(place->state->plan->targetlist));
 		}
 		append_operator_facts(&printer, place);
 		appendStringInfoChar(printer.out, '}');

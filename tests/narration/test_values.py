@@ -55,7 +55,7 @@ CASES = [
         "WITH RECURSIVE r(i) AS (SELECT 3 UNION SELECT i + 4 FROM r WHERE i < 9) TABLE r",
         "It gives i + 4.",
     ),
-    ("SELECT min(v), max(v) FROM a", "the lowest v", "the highest v"),
+    ("SELECT min(v), max(v) FROM a", "the lowest value of v", "the highest value of v"),
     ("SELECT (SELECT v FROM a ORDER BY v DESC LIMIT 1)", "It gives v."),
     ("SELECT rank() OVER (ORDER BY id DESC) FROM a WHERE id < 9", "id (highest first)"),
     ("SELECT * FROM b ORDER BY w DESC", "w (highest first, after any NULLs)"),
@@ -63,6 +63,12 @@ CASES = [
     ("SELECT * FROM b WHERE 7::numeric / w > 2", "7::numeric / w"),
     ("SELECT * FROM a WHERE (k, v) NOT IN (TABLE b)", "a NULL counts as a match"),
     ("SELECT k IN (SELECT w FROM b) AS known FROM a", "for the column known of step 2"),
+    ("SELECT DISTINCT k FROM a LIMIT 2", "2 groups, as no more were asked for"),
+    (
+        "SELECT id FROM a UNION ALL SELECT id FROM a ORDER BY 1 LIMIT 2",
+        "in order of column 1 (merge",
+    ),
+    ("SELECT * FROM a WHERE k > ALL (SELECT w FROM b)", "go through that subquery's rows"),
     ("SELECT * FROM generate_series(1, 50) LIMIT 1", "The whole result is made first"),
 ]
 
@@ -145,3 +151,12 @@ def test_the_verdict_has_the_time_without_a_total_line(db):
     plan = db.explain("ANALYZE, SUMMARY off", "SELECT pg_sleep(0.02) FROM b WHERE a_id = 1")
     told = lantern("narrate", "-", stdin="\n".join(plan)).stdout
     assert "ms, counting only its steps." in told
+
+
+def test_a_column_that_only_serves_the_sort_is_not_returned(db):
+    assert "It returns w." in db.narrate("SELECT w FROM b ORDER BY a_id", "VERBOSE")
+
+
+def test_an_estimate_for_a_scan_that_stops_early_says_so(db):
+    told = db.narrate("SELECT * FROM b LIMIT 1", "ANALYZE, VERBOSE")
+    assert "1 row (expected 40 if run to the end)" in told

@@ -48,7 +48,7 @@ def test_a_long_column_is_told_by_its_name_and_a_cached_plan_stays_whole(db):
     session.execute("INSERT INTO c0 VALUES (1, 5), (2, NULL), (3, NULL)")
     session.execute(f"PREPARE filled AS {chain('windows', 6)}")
     printed = session.explain("VERBOSE", "EXECUTE filled")
-    assert 'lag("c4.v")' in session.narrate("EXECUTE filled")
+    assert "lag(c4.v)" in session.narrate("EXECUTE filled")
     assert session.explain("VERBOSE", "EXECUTE filled") == printed
     assert session.rows("EXECUTE filled") == [(1, 5), (2, 5), (3, 5)]
     session.execute("TRUNCATE c0")

@@ -297,6 +297,7 @@ count:
   none: "no"
   none_of: none
   part: $count$ of $whole$
+  no_more: $amount$, as no more were asked for
   sorted: $whole$, with $count$ passed on
   about: about $amount$
   under: less than one row a run, on average, over $count$ runs
@@ -322,11 +323,12 @@ end:
   first_names: " From here on, each column goes by its name in $step$."
   any_names: " From here on, each column goes by its name in one of those steps."
   gives: " It gives $values$."
-  gives_highest: " That gives the highest $values$."
-  gives_lowest: " That gives the lowest $values$."
+  gives_highest: " That gives the highest value of $values$."
+  gives_lowest: " That gives the lowest value of $values$."
   meanings: " In other steps, $names$."
   meaning: $name$ is $value$
   shared_meaning: $name$ are $value$
+  numbered_column: column $number$
   own_column: column $number$ of these rows
   function_early: " The whole result is made first, and then read only as far as needed."
   named: " Later steps use the name $alias$ for this."
@@ -348,15 +350,17 @@ end:
   slowest: " $table$ took $share$ of the time spent on them."
   pages: " Pages: $cached$ found in PostgreSQL's cache, $read$ read into it."
   output: " It returns $values$."
+  output_or_more: " Its columns are $values$."
 
 heading:
   loop: For $each$ ($name$)
   correlated: Whenever $step$ needs it for a row, run a subquery$runs$
+  stored: Whenever $step$ needs it for a row, go through that subquery's rows$runs$
   column: Whenever $step$ needs it for $column$, run a subquery$runs$
   column_exists: For $column$ of $step$, see whether a subquery finds a row$runs$
   column_array: For $column$ of $step$, collect a subquery's rows in an array$runs$
   for_column: $column$ of $step$
-  any_column: an output column
+  any_column: a computed column
   named_column: the column $name$
   gate: Only if $cond$ (tested beforehand)
   writing_cte: Run the WITH query $name$ once and store the rows that it returns
@@ -469,7 +473,7 @@ subquery:
   not_exists: $step$ finds no row
   among: $subject$ is among the results of $step$
   not_among: $subject$ is not among the results of $step$
-  not_in: "$subject$ is not among the results of $step$ (NOT IN: never true if one is NULL)"
+  not_in: "$subject$ is not among the results of $step$ (NOT IN: never true if a result is NULL)"
   row_not_in: "$subject$ is not among the results of $step$ (NOT IN: a NULL counts as a match)"
   results: the results of $step$
   ANY: $subject$ $operator$ at least one result of $step$

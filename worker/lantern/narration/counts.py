@@ -35,6 +35,8 @@ def amount(act: Act, ctx: NarrationContext) -> str:
     if not node.actual_loops or (act.loop is None and not act.node.actual_loops):
         return ctx.phrases["count.never"]
     told = _measurement(act.loop or act.node, act, unit, ctx.phrases)
+    if _is_cut_short(node):
+        told = ctx.phrases.say("count.no_more", amount=told)
     if act.node.members and act.loop is None:
         told = _with_outlier(told, act.node, ctx)
     if estimated and ctx.options.verbose and has_unread(act):
@@ -46,8 +48,18 @@ def amount(act: Act, ctx: NarrationContext) -> str:
         expected = f"{(node.plan_rows or 0.0) * runs:,.0f}"
         if is_share:
             expected = ctx.phrases.say("count.per_process", amount=expected)
+        if node.stops_early or node.may_stop:
+            expected = ctx.phrases.say("count.to_the_end", amount=expected)
         return ctx.phrases.say("count.expected", amount=told, estimate=expected)
     return told
+
+
+def _is_cut_short(node: Node) -> bool:
+    """Its count would be taken for the number of groups or distinct values that there are."""
+    reduces = node.node_type in ("Unique", "Group", "Aggregate") and node.strategy != "Plain"
+    limit = node.parent.facts.limit if node.parent and node.parent.facts else None
+    reached = limit is not None and limit.isdecimal() and (node.rows or 0.0) >= int(limit)
+    return reduces and reached and node.actual_loops == 1
 
 
 def has_unread(act: Act) -> bool:
@@ -67,12 +79,11 @@ def _estimate(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
     told = phrases.count(unit, rows)
     if rows != 1 or not (is_one_row(node) or _is_constant(node)):
         told = phrases["count.about"] % {"amount": told}
-    if act.block.repeated is not None:
-        if node.processes > 1 and node.shared:
-            told = phrases["count.per_process"] % {"amount": told}
-        return phrases["count.each_time"] % {"amount": told}
-    if node.processes > 1 and (node.shared or node.duplicated):
-        return phrases["count.per_process"] % {"amount": told}
+    is_repeated = act.block.repeated is not None
+    if node.processes > 1 and (node.shared or (node.duplicated and not is_repeated)):
+        told = phrases["count.per_process"] % {"amount": told}
+    if is_repeated:
+        told = phrases["count.each_time"] % {"amount": told}
     if node.stops_early == LIMIT and rows > 1 and _expects_to_stop(node):
         return phrases["count.to_the_end"] % {"amount": told}
     return told
@@ -108,9 +119,12 @@ def _measurement(node: Node, act: Act, unit: str, phrases: Phrasebook) -> str:
         told = phrases.say("count.sorted", whole=phrases.count(unit, examined), count=digits(rows))
     if node.rounded:
         told = phrases["count.about"] % {"amount": told}
-    if body is not None and loops != body.actual_loops and not node.members:
-        key = "count.one_run" if loops == 1 else "count.runs"
-        return phrases.say(key, amount=told, count=digits(loops))
+    # Processes that share the work make one run between them.
+    runs = loops // node.processes if node.shared and not loops % node.processes else loops
+    is_rerun = act.block.kind in ("hashed", "once") and runs > 1 and act.loop is None
+    if is_rerun or (body is not None and loops != body.actual_loops and not node.members):
+        key = "count.one_run" if runs == 1 else "count.runs"
+        return phrases.say(key, amount=told, count=digits(runs))
     return phrases["count.in_all"] % {"amount": told} if rows and _is_a_sum(node, act) else told
 
 

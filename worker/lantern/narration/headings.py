@@ -2,7 +2,7 @@
 
 from lantern.english.catalogue import Phrasebook
 from lantern.english.quantities import digits
-from lantern.narration.acts import Act, Block
+from lantern.narration.acts import Act, Block, is_stored_once
 from lantern.narration.context import NarrationContext
 from lantern.narration.sentence import is_one_row
 from lantern.plan.operators import operator_of
@@ -77,6 +77,8 @@ def _subquery(block: Block, ctx: NarrationContext) -> str:
     loops = plan.actual_loops
     if block.kind == "correlated":
         key = "heading.unused" if loops == 0 else _purpose(plan, ctx)
+        if key == "heading.correlated" and is_stored_once(plan):
+            key = "heading.stored"
         runs = f" ({times(loops, ctx.phrases)})" if loops else ""
         return say(key, step=_user(plan, ctx), runs=runs, column=_column(plan, ctx))
     if loops == 0:
@@ -88,8 +90,12 @@ def _subquery(block: Block, ctx: NarrationContext) -> str:
     if block.kind == "cte":
         return say(key, name=ctx.names.quote((plan.subplan_name or "")[4:]))
     user = _user(plan, ctx)
-    if plan.facts is not None and plan.facts.subquery is not None and plan.facts.subquery.column:
-        if not any(_is_tested(plan, it) for it in plan.users):
+    if plan.facts is not None and plan.facts.subquery is not None:
+        if plan.facts.subquery.column:
+            is_for_column = not any(_is_tested(plan, it) for it in plan.users)
+        else:
+            is_for_column = _purpose(plan, ctx) != "heading.correlated"
+        if is_for_column:
             user = say("heading.for_column", column=_column(plan, ctx), step=user)
     return say(key, step=user)
 

@@ -91,7 +91,9 @@ class Quoter:
         # A table's own column needs no step to tell it from others.
         is_here = value.step == self.names.act.number or bool(value.node.alias and value.copied())
         formula = self.formula(value, within if is_here else _TIGHT)
-        if formula is None or (not is_here and isinstance(parse(value.formula() or ""), Literal)):
+        if formula is None and is_here:
+            told = self._phrases.say("end.numbered_column", number=value.column)
+        elif formula is None or (not is_here and isinstance(parse(value.formula() or ""), Literal)):
             step = self._phrases.say("input.step", number=value.step)
             told = self._phrases.say("subquery.column", number=value.column, step=step)
         elif is_here:

@@ -34,7 +34,10 @@ def remarks(s: Sentence, nodes: list[Node], time: float | None) -> str:
         told += _pages(nodes, s)
     root = s.ctx.plan.root
     if options.verbose and root.output and s.ctx.layout.source[root] is act:
-        told += s.phrases.say("end.output", values=s.keys(root.output))
+        if (count := root.facts.returns if root.facts else None) is None:
+            told += s.phrases.say("end.output_or_more", values=s.keys(root.output))
+        elif count:
+            told += s.phrases.say("end.output", values=s.keys(root.output[:count]))
     return told
 
 
@@ -93,7 +96,8 @@ def _borrows_names(append: Node, s: Sentence) -> bool:
     families = {family_alias(scan) for scan in scans if scan}
     if len(branches) < 2 or (len(families) == 1 and all(scans)):
         return False
-    if s.ctx.quoter.lineage.names_columns_of(append):
+    is_grouped = append.parent is not None and bool(append.parent.group_key)
+    if s.ctx.quoter.lineage.names_columns_of(append) and not is_grouped:  # Keys are never renamed.
         return False
     node = append
     while not node.subplan_name and node.parent is not None and not node.parent.alias:

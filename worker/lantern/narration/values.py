@@ -97,7 +97,7 @@ def names_introduced(s: Sentence) -> str:
                 names.setdefault((value.node, value.column), []).append(name)
         meanings = [_meaning(alike, shown[alike[0]], s) for alike in names.values()]
         if meanings:
-            told = s.phrases.say("end.meanings", names=s.phrases.series(meanings, MOST_ITEMS))
+            told = s.phrases.say("end.meanings", names=_listed(meanings, s))
     # Classic wording calls a table by its name alone.
     scans = [act.node, *act.silent] if ctx.wording.classic else act.silent
     for scan in scans:
@@ -105,6 +105,13 @@ def names_introduced(s: Sentence) -> str:
         if alias in ctx.names.qualifiers_shown and (scan is not act.node or _is_renamed(scan)):
             told += s.phrases.say("end.named", alias=alias)
     return told
+
+
+def _listed(meanings: list[str], s: Sentence) -> str:
+    """Semicolons keep apart meanings that have an "and" of their own."""
+    if len(meanings) <= MOST_ITEMS and any(" and " in it for it in meanings):
+        return "; ".join(meanings)
+    return s.phrases.series(meanings, MOST_ITEMS)
 
 
 def _is_renamed(scan: Node) -> bool:

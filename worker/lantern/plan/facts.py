@@ -76,6 +76,7 @@ class Facts(Struct):
     columns: tuple[str, ...] = ()  # Assigned by UPDATE or ON CONFLICT DO UPDATE; quoted.
     actions: tuple[str, ...] = ()  # Those of "insert", "update" and "delete" that a MERGE has.
     written: float | None = None  # Rows that the statement's own write really changed.
+    returns: int | None = None  # On the top node: its first columns; the rest only serve the plan.
     parameters: int = 0  # On the top node: the most that the statement may have, from $1.
     casts: tuple[str, ...] = ()  # On the top node: types that the user converts values to.
     creates: str | None = None  # On the top node: the table or view that its rows fill; quoted.
