@@ -179,3 +179,11 @@ def test_a_subquery_that_is_not_run_counts_once_for_each_row(db):
     query = "SELECT (SELECT max(mark) FROM marks WHERE pupil_id = id) FROM pupils"
     [finding] = db.explain_json("NARRATE", query)["Lantern"]["Findings"]
     assert finding["Fix"][0].startswith("CREATE INDEX CONCURRENTLY ON public.marks (pupil_id")
+
+
+def test_a_count_that_runs_for_each_row_is_not_blamed_for_giving_one_row(session):
+    session.execute("CREATE TABLE t AS SELECT g AS pay FROM generate_series(1, 300) g; ANALYZE t")
+    query = "SELECT * FROM t e WHERE 2 = (SELECT count(DISTINCT pay) FROM t WHERE pay > e.pay)"
+    told = session.narrate(query, "ANALYZE, TIMING off")
+    assert "reduced" not in told
+    assert "Nothing worth fixing" not in told

@@ -167,6 +167,8 @@ def _drops_repeats(node: Node) -> bool:
         return False
     if asks_for_any(node):
         return True
+    if node.strategy == "Plain" and runs(node) >= _MANY_RUNS:
+        return False  # What stands out is how often its input is read.
     calls = [it for it in node.output if it not in node.group_key and "(" in it]
     return all(any(pick in it for pick in _PICKS) for it in calls)
 
