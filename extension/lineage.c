@@ -297,9 +297,8 @@ append_lineage_facts(FactPrinter *printer)
 		fact_text(printer, "alias",
 				  quote_identifier(label->alias ? label->alias : alias_of(printer, label->entry)));
 		fact_text(printer, "name", quote_identifier(label->name));
-		appendStringInfo(printer->out, ",\"node\":%d,\"column\":%d,\"is_scanned\":%s}",
-						 label->source.node->plan_node_id, label->source.column + 1,
-						 label->alias ? "false" : "true");
+		appendStringInfo(printer->out, ",\"node\":%d,\"column\":%d}",
+						 label->source.node->plan_node_id, label->source.column + 1);
 	}
 	appendStringInfoString(printer->out, "],\"parts\":[");
 	foreach(cell, lineage->parts)

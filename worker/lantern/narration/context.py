@@ -64,13 +64,9 @@ class NarrationContext:
     def sole_scan(self, node: Node) -> Node | None:
         """The scan that all of a node's columns come from, if there is just one."""
         while not node.alias or not is_named(node):
-            inputs = folded_inputs(node)
-            if len(inputs) == 1:
-                node = inputs[0]
-            elif len(inputs) == 2 and node.join_type in _FILTERING_JOINS:
-                node = inputs[_FILTERING_JOINS[node.join_type or ""]]
-            else:
+            if len(inputs := _column_inputs(node)) != 1:
                 return None
+            node = inputs[0]
         return node
 
     def tables_of(self, top: Node, most: int) -> list[str]:
@@ -79,12 +75,9 @@ class NarrationContext:
         pending = [top]
         while pending and len(tables) + len(pending) <= most:
             node = pending.pop()
-            inputs = folded_inputs(node)
             if is_named(node):
                 tables.append(self.names.short(node))
-            elif len(inputs) == 2 and node.join_type in _FILTERING_JOINS:
-                pending.append(inputs[_FILTERING_JOINS[node.join_type or ""]])
-            elif inputs:
+            elif inputs := _column_inputs(node):
                 pending += inputs[::-1]
             else:
                 return []
@@ -102,3 +95,11 @@ class NarrationContext:
                 count += 1
                 identifiers[act] = self.phrases.say("input.relation", number=count)
         return identifiers
+
+
+def _column_inputs(node: Node) -> list[Node]:
+    """The inputs that a node's columns come from."""
+    inputs = folded_inputs(node)
+    if len(inputs) == 2 and node.join_type in _FILTERING_JOINS:
+        return [inputs[_FILTERING_JOINS[node.join_type or ""]]]
+    return inputs

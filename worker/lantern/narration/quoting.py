@@ -53,7 +53,7 @@ class Quoter:
         self.subplans = Subplans(plan)
         self.lineage = Lineage(plan, layout)
         self.names = names
-        self._formulas_open = 0
+        self._in_formula = False
         self._layout = layout
         self._phrases = phrases
 
@@ -105,12 +105,11 @@ class Quoter:
     def formula(self, value: Value, within: int = _LOOSE) -> str | None:
         """None if it has none that is fit to show. One formula is never put into another."""
         text = value.formula()
-        if text is None or len(text) > _LONGEST_FORMULA or self._formulas_open:
+        if text is None or len(text) > _LONGEST_FORMULA or self._in_formula:
             return None
-        expression = parse(text)
-        self._formulas_open += 1
-        told = self.sql(expression, within)
-        self._formulas_open -= 1
+        self._in_formula = True
+        told = self.sql(parse(text), within)
+        self._in_formula = False
         return told
 
     def is_noise(self, cast: Cast) -> bool:
